@@ -1,0 +1,113 @@
+//! A memory operation as the source states it, before any generation has a say.
+
+use bitflags::bitflags;
+
+/// What a memory operation does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum OpKind {
+    /// Reads memory.
+    Load,
+    /// Writes memory.
+    Store,
+    /// An `atomicrmw`.
+    Rmw,
+    /// A `cmpxchg`.
+    CompareExchange,
+    /// Orders other operations and touches nothing.
+    Fence,
+    /// A workgroup barrier, with no fence of its own.
+    Barrier,
+}
+
+/// LLVM's atomic orderings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
+#[allow(missing_docs)]
+pub enum Ordering {
+    NotAtomic,
+    Unordered,
+    Monotonic,
+    Acquire,
+    Release,
+    AcquireRelease,
+    SequentiallyConsistent,
+}
+
+/// The work-items that an atomic operation synchronises with, narrowest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(u8)]
+#[allow(missing_docs)]
+pub enum Scope {
+    SingleThread,
+    Wavefront,
+    Workgroup,
+    Cluster,
+    Agent,
+    System,
+}
+
+bitflags! {
+    /// A set of address spaces, as the memory model tells them apart.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[repr(transparent)]
+    pub struct Spaces: u8 {
+        /// Global memory and buffers.
+        const GLOBAL = 1;
+        /// The local data share.
+        const LDS = 2;
+        /// Private memory.
+        const SCRATCH = 4;
+        /// The global data share.
+        const GDS = 8;
+        /// Read-only memory, which no fence orders.
+        const OTHER = 16;
+        /// Whatever a flat pointer may point at.
+        const FLAT = Self::GLOBAL.bits() | Self::LDS.bits() | Self::SCRATCH.bits();
+        /// Every space that a fence can order.
+        const ORDERABLE = Self::FLAT.bits() | Self::GDS.bits();
+    }
+
+    /// What else the source says about an operation.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[repr(transparent)]
+    pub struct Hints: u8 {
+        /// `volatile`.
+        const VOLATILE = 1;
+        /// `!nontemporal`.
+        const NONTEMPORAL = 2;
+        /// `!amdgpu.last.use`.
+        const LAST_USE = 4;
+        /// The scope is a `-one-as` one: address spaces are not ordered against each other.
+        const ONE_ADDRESS_SPACE = 8;
+        /// The program reads the old value of this read-modify-write.
+        const RESULT_USED = 16;
+    }
+}
+
+/// One load, store, read-modify-write, fence or barrier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)]
+pub struct MemoryOp {
+    /// What it does.
+    pub kind: OpKind,
+    /// Its ordering; for a compare-exchange, on success.
+    pub ordering: Ordering,
+    /// The ordering of a compare-exchange that fails; `NotAtomic` for anything else.
+    pub failure: Ordering,
+    /// The scope as written, before clamping.
+    pub scope: Scope,
+    /// The spaces that an access may touch. For a fence, the spaces that its tags name, or
+    /// [`Spaces::ORDERABLE`] if it has none.
+    pub spaces: Spaces,
+    /// Everything else.
+    pub hints: Hints,
+}
+
+impl MemoryOp {
+    /// An access that is neither atomic nor hinted.
+    pub const fn plain(kind: OpKind, spaces: Spaces) -> Self {
+        let ordering = Ordering::NotAtomic;
+        Self { kind, ordering, failure: ordering, scope: Scope::System, spaces, hints: Hints::empty() }
+    }
+}

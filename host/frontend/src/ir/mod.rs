@@ -1,0 +1,9 @@
+//! LLVM IR with every name resolved to an index.
+
+mod instruction;
+mod module;
+mod types;
+
+pub use instruction::*;
+pub use module::*;
+pub use types::*;

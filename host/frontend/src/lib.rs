@@ -1,0 +1,6 @@
+//! The front end of wavetank: reads amdgcn LLVM IR and lowers it to the core's kernel format.
+
+mod error;
+pub mod ir;
+
+pub use error::Error;

@@ -1,0 +1,3 @@
+//! wavetank runs AMD GPU kernels with no GPU.
+
+pub mod sim;

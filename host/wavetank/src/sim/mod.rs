@@ -1,0 +1,5 @@
+//! Running a kernel on a device.
+
+mod buffers;
+
+pub use buffers::{BufferId, DeviceMemory, OutOfMemory};

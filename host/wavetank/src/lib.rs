@@ -1,3 +1,10 @@
 //! wavetank runs AMD GPU kernels with no GPU.
 
+pub mod compiler;
+mod error;
+pub mod report;
 pub mod sim;
+mod source;
+
+pub use error::{Error, Result, closest};
+pub use source::Source;

@@ -1,5 +1,7 @@
 //! Running a kernel on a device.
 
 mod buffers;
+mod launch;
 
 pub use buffers::{BufferId, DeviceMemory, OutOfMemory};
+pub use launch::{Argument, Dispatch};

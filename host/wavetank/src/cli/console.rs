@@ -1,0 +1,65 @@
+//! Standard output, which carries a command's result, and standard error, which carries reports about it.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+use serde::Serialize;
+use wavetank::report::{Render, printable};
+use wavetank::{Error, Result};
+
+/// Where commands write. A reader that stops reading is no error, so the exit status still gives the verdict.
+pub struct Console {
+    /// Whether the result is wanted as one JSON object.
+    pub json: bool,
+}
+
+impl Console {
+    /// Writes text to standard output, ending its last line.
+    pub fn print(&self, text: impl Display) -> Result<()> {
+        let text = printable(&text.to_string());
+        self.write(format!("{}\n", text.strip_suffix('\n').unwrap_or(&text)).as_bytes())
+    }
+
+    /// Writes a value to standard output as JSON.
+    pub fn print_json(&self, value: &impl Serialize) -> Result<()> {
+        self.write(format!("{}\n", serde_json::to_string_pretty(value).map_err(Error::new)?).as_bytes())
+    }
+
+    /// Writes bytes to standard output as they are.
+    pub fn write(&self, bytes: &[u8]) -> Result<()> {
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::new(format!("cannot write to standard output: {cause}")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Writes a remark, if there is one, to standard error.
+    pub fn remark(&self, text: impl Display) {
+        let text = printable(text.to_string().trim_end());
+        if !text.is_empty() {
+            to_stderr(&text);
+        }
+    }
+
+    /// Shows a finding or an error on standard error.
+    pub fn report(&self, report: &impl Render) {
+        to_stderr(&report.render(true));
+    }
+
+    /// Shows the error that ended a command.
+    pub fn fail(&self, error: &Error) {
+        self.report(error);
+        if self.json {
+            // The error may be that standard output cannot be written.
+            let _ = self.print_json(&serde_json::json!({ "error": error }));
+        }
+    }
+}
+
+fn to_stderr(text: &str) {
+    // There is nowhere left to report a failure.
+    let _ = writeln!(anstream::stderr(), "{text}");
+}

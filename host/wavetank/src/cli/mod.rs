@@ -1,0 +1,61 @@
+//! The command line: one file per command, and the options and output that they share.
+//!
+//! A command is a `clap::Args` struct with `fn run(self, &Console) -> Result<Status>`, and a line in each of
+//! [`Command`] and [`Command::run`].
+
+mod console;
+mod options;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use wavetank::Result;
+
+use console::Console;
+
+/// Runs AMD GPU kernels with no GPU.
+#[derive(Parser)]
+#[command(version, after_help = EXIT_STATUSES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on standard output, and nothing else there
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+const EXIT_STATUSES: &str = "Exit status: 0 nothing wrong; 1 a fault in the kernel or policy; 2 bad usage or input; \
+                             3 a limit was reached before an answer.";
+
+#[derive(Subcommand)]
+enum Command {}
+
+impl Command {
+    fn run(self, console: &Console) -> Result<Status> {
+        match self {}
+    }
+}
+
+/// How a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    /// Nothing is wrong.
+    Success = 0,
+    /// The kernel or the policy has a fault.
+    Fault = 1,
+    /// The usage or the input is bad. Commands return an error instead.
+    BadInput = 2,
+    /// A limit was reached before an answer.
+    Incomplete = 3,
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let Cli { command, json } = Cli::parse();
+    let console = Console { json };
+    let status = command.run(&console).unwrap_or_else(|error| {
+        console.fail(&error);
+        Status::BadInput
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,167 @@
+//! A file of kernels, compiled if need be and parsed.
+
+use std::borrow::Cow;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use wavetank_frontend::ir::{FunctionId, Location, LocationId, Module};
+
+use crate::compiler::{Compiler, Language, Target};
+use crate::error::listed;
+use crate::report::Place;
+use crate::{Error, Result};
+
+/// The IR of one file, and what it takes to point back into that file.
+#[derive(Debug)]
+pub struct Source {
+    /// The parsed IR.
+    pub module: Module,
+    /// What the compiler said about a file that it accepted.
+    pub warnings: String,
+    path: PathBuf,
+    /// Whether lines of the IR are lines of the file.
+    is_ir_text: bool,
+}
+
+impl Source {
+    /// Reads a file of any [`Language`], compiling it for `target` unless it is IR text.
+    pub fn load(path: &Path, compiler: &Compiler, target: &Target) -> Result<Self> {
+        let language = Language::of(path)?;
+        if language == Language::IrText {
+            return Self::from_ir(path, &fs::read(path).map_err(|cause| Error::io("read", path, cause))?);
+        }
+        let compiled = compiler.compile(path, language, target)?;
+        Self { warnings: compiled.warnings, ..Self::empty(path, false) }.parse(&compiled.ir)
+    }
+
+    /// Parses IR text, which reports attribute to the file `path`.
+    pub fn from_ir(path: &Path, text: &[u8]) -> Result<Self> {
+        Self::empty(path, true).parse(text)
+    }
+
+    fn empty(path: &Path, is_ir_text: bool) -> Self {
+        Self { module: Module::default(), warnings: String::new(), path: path.to_owned(), is_ir_text }
+    }
+
+    fn parse(mut self, text: &[u8]) -> Result<Self> {
+        self.module = PARSE(text).map_err(|cause| self.error(wavetank_frontend::Error { location: None, ..cause }))?;
+        Ok(self)
+    }
+
+    /// The file as the user named it.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The kernels that the file defines, in its order.
+    pub fn kernels(&self) -> impl Iterator<Item = FunctionId> {
+        let functions = (0..).map(FunctionId).zip(&self.module.functions);
+        functions.filter(|(_, function)| function.is_kernel && !function.blocks.is_empty()).map(|(id, _)| id)
+    }
+
+    /// A function's name as the source spells it, with template arguments but no parameters.
+    pub fn name(&self, function: FunctionId) -> Cow<'_, str> {
+        plain_name(&self.module.functions[function.index()].name)
+    }
+
+    /// The kernel called `name`, mangled or not; with no name, the only kernel.
+    pub fn kernel(&self, name: Option<&str>) -> Result<FunctionId> {
+        let file = self.path.display();
+        let symbol = |id: FunctionId| self.module.functions[id.index()].name.as_str();
+        let mut kernels: Vec<FunctionId> = self.kernels().collect();
+        let names: Vec<Cow<str>> = kernels.iter().map(|&id| self.name(id)).collect();
+        let Some(name) = name else {
+            return match kernels[..] {
+                [only] => Ok(only),
+                [] => Err(Error::new(format!("{file} defines no kernel"))),
+                _ => Err(Error::new(format!("{file} has {} kernels", kernels.len()))
+                    .help(format!("pick one with --kernel: {}", listed(&names)))),
+            };
+        };
+        let fit = |id| Fit::of(name, symbol(id));
+        let Some(best) = kernels.iter().filter_map(|&id| fit(id)).min() else {
+            let error = Error::new(format!("{file} has no kernel `{name}`"));
+            return Err(error.suggest(name, names.iter().map(AsRef::as_ref)));
+        };
+        kernels.retain(|&id| fit(id) == Some(best));
+        if let [only] = kernels[..] {
+            return Ok(only);
+        }
+        let choices: Vec<_> = kernels.iter().map(|&id| demangle(symbol(id), true)).collect();
+        Err(Error::new(format!("{} kernels of {file} are called `{name}`", kernels.len()))
+            .help(format!("pick one with --kernel: {}", listed(&choices))))
+    }
+
+    /// Where an instruction on `line` of the IR came from: the innermost place in the user's own code that it was
+    /// inlined through, or else that line of the IR.
+    pub fn place(&self, line: u32, location: Option<LocationId>) -> Place {
+        let at = |id: LocationId| &self.module.locations[id.index()];
+        let chain = std::iter::successors(location.map(at), |location| location.inlined_at.map(at));
+        let known = chain.filter(|location| location.line > 0);
+        let own = known.clone().find(|location| !is_library(location)).or(known.last());
+        match own {
+            Some(Location { file, line, column, function, .. }) => {
+                Place { function: Some(function.to_string()), ..Place::new(shortened(file), *line, *column) }
+            }
+            None => Place::new(&self.path, if self.is_ir_text { line } else { 0 }, 0),
+        }
+    }
+
+    /// An error of the front end, placed in the user's file.
+    pub fn error(&self, cause: wavetank_frontend::Error) -> Error {
+        Error::new(cause.message).at(self.place(cause.line, cause.location))
+    }
+}
+
+// Until the parser is on main: replace `PARSE` by `wavetank_frontend::parse`.
+const PARSE: fn(&[u8]) -> Result<Module, wavetank_frontend::Error> =
+    |_| Err(wavetank_frontend::Error { line: 0, location: None, message: "the IR parser is not linked".into() });
+
+/// How well a name that the user gave fits a symbol, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Symbol,
+    Demangled,
+    /// Without namespaces or template arguments.
+    Shortened,
+}
+
+impl Fit {
+    fn of(name: &str, symbol: &str) -> Option<Self> {
+        if name == symbol {
+            return Some(Self::Symbol);
+        }
+        let squeeze = |text: &str| text.replace(' ', "");
+        let (name, plain) = (squeeze(name), squeeze(&plain_name(symbol)));
+        if name == plain || name == squeeze(&demangle(symbol, true)) {
+            return Some(Self::Demangled);
+        }
+        let untemplated = plain.split('<').next().unwrap_or_default();
+        let ends_in_name = |text: &str| text.strip_suffix(&name).is_some_and(|s| s.is_empty() || s.ends_with("::"));
+        (ends_in_name(&plain) || ends_in_name(untemplated)).then_some(Self::Shortened)
+    }
+}
+
+/// A symbol as the source spells it, with no parameters.
+pub(crate) fn plain_name(symbol: &str) -> Cow<'_, str> {
+    demangle(symbol, false)
+}
+
+fn demangle(symbol: &str, with_parameters: bool) -> Cow<'_, str> {
+    let options = cpp_demangle::DemangleOptions::new().no_return_type();
+    let options = if with_parameters { options } else { options.no_params() };
+    let parsed = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
+    parsed.and_then(|parsed| parsed.demangle_with_options(&options).ok()).map_or(symbol.into(), Cow::Owned)
+}
+
+/// Whether a location is in the headers of the compiler, of C++ or of HIP.
+fn is_library(location: &Location) -> bool {
+    const FOLDERS: [&str; 5] = ["/lib/clang/", "/include/hip/", "/include/c++/", "/device-libs/", "/usr/include/"];
+    let file = location.file.to_string_lossy();
+    FOLDERS.iter().any(|folder| file.contains(folder))
+}
+
+/// `file` relative to the working directory, if it lies there.
+fn shortened(file: &Path) -> &Path {
+    std::env::current_dir().ok().and_then(|here| file.strip_prefix(here).ok()).unwrap_or(file)
+}

@@ -1,0 +1,4 @@
+//! The tests that cross crates, as one binary. `tests/run` installs the tools that they need.
+
+mod command_line;
+mod support;

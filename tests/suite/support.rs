@@ -1,0 +1,126 @@
+//! Running the built `wavetank`, and finding what else the tests use.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Once;
+
+use tempfile::TempDir;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_wavetank");
+
+/// A path in the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(path)
+}
+
+/// A file in `tests/kernels`.
+pub fn kernel(name: &str) -> String {
+    repository("tests/kernels").join(name).to_str().unwrap().to_owned()
+}
+
+/// The shared library `name` (as in `libNAME.so`) of a crate in the workspace, which `cargo test` does not build.
+pub fn shared_library(name: &str) -> PathBuf {
+    static BUILT: Once = Once::new();
+    let folder = Path::new(BINARY).parent().unwrap();
+    BUILT.call_once(|| {
+        let mut build = Command::new(env!("CARGO"));
+        build.args(["build", "--workspace", "--lib"]).args(folder.ends_with("release").then_some("--release"));
+        Run::of(build.current_dir(repository(""))).success();
+    });
+    folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}"))
+}
+
+/// The `wavetank` command, with the device libraries that `tests/run` installed unless others are named.
+pub fn command() -> Command {
+    let mut command = Command::new(BINARY);
+    let installed = repository(".tools/device-libs/lib/amdgcn/bitcode");
+    if installed.is_dir() && std::env::var_os("WAVETANK_DEVICE_LIBS").is_none() {
+        command.env("WAVETANK_DEVICE_LIBS", installed);
+    }
+    command.env("NO_COLOR", "1");
+    command
+}
+
+/// Runs `wavetank` in the repository's root.
+pub fn wavetank(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
+    Run::of(command().args(arguments).current_dir(repository("")))
+}
+
+/// A folder that lasts for one test.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Writes a file, and returns its path.
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, contents).unwrap();
+        path
+    }
+
+    /// The `wavetank` command, to run in this folder, with a line of arguments split as a shell would.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = command();
+        command.args(shlex::split(line).unwrap()).current_dir(self.0.path());
+        command
+    }
+
+    /// Runs [`Self::command`].
+    pub fn wavetank(&self, line: &str) -> Run {
+        Run::of(&mut self.command(line))
+    }
+}
+
+/// A program that has ended.
+#[derive(Debug)]
+pub struct Run {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap_or_else(|cause| panic!("{command:?}: {cause}; tests/run installs it"));
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+
+    /// Asserts the exit status.
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn success(self) -> Self {
+        self.exits(0)
+    }
+
+    /// Asserts that the input was refused with a message that has each of `phrases`.
+    #[track_caller]
+    pub fn refused(self, phrases: &[&str]) -> Self {
+        for phrase in phrases {
+            assert!(self.stderr.contains(phrase), "no `{phrase}` in:\n{}", self.stderr);
+        }
+        self.exits(2)
+    }
+
+    /// Standard output, which must be one JSON value.
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|cause| panic!("{cause}:\n{}\n{}", self.stdout, self.stderr))
+    }
+}

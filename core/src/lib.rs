@@ -6,4 +6,5 @@
 #![cfg_attr(not(test), no_std)]
 
 pub mod legalizer;
+pub mod plugin;
 pub mod shape;

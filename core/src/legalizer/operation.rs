@@ -34,6 +34,18 @@ pub enum Ordering {
     SequentiallyConsistent,
 }
 
+impl Ordering {
+    /// Whether later operations must stay behind this one.
+    pub const fn acquires(self) -> bool {
+        matches!(self, Self::Acquire | Self::AcquireRelease | Self::SequentiallyConsistent)
+    }
+
+    /// Whether earlier operations must stay ahead of this one.
+    pub const fn releases(self) -> bool {
+        matches!(self, Self::Release | Self::AcquireRelease | Self::SequentiallyConsistent)
+    }
+}
+
 /// The work-items that an atomic operation synchronises with, narrowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(u8)]
@@ -82,6 +94,8 @@ bitflags! {
         const ONE_ADDRESS_SPACE = 8;
         /// The program reads the old value of this read-modify-write.
         const RESULT_USED = 16;
+        /// This load writes what it reads straight into LDS.
+        const LDS_DMA = 32;
     }
 }
 
@@ -109,5 +123,24 @@ impl MemoryOp {
     pub const fn plain(kind: OpKind, spaces: Spaces) -> Self {
         let ordering = Ordering::NotAtomic;
         Self { kind, ordering, failure: ordering, scope: Scope::System, spaces, hints: Hints::empty() }
+    }
+
+    /// Whether it has any ordering, `unordered` included.
+    pub const fn is_atomic(&self) -> bool {
+        !matches!(self.ordering, Ordering::NotAtomic)
+    }
+
+    /// Whether the wave gets a value back, which makes hardware count the access as a load.
+    pub const fn returns_value(&self) -> bool {
+        match self.kind {
+            OpKind::Load => true,
+            OpKind::Rmw | OpKind::CompareExchange => self.hints.contains(Hints::RESULT_USED),
+            OpKind::Store | OpKind::Fence | OpKind::Barrier => false,
+        }
+    }
+
+    /// Whether the access may go through the vector caches, rather than only to a data share.
+    pub const fn uses_vector_memory(&self) -> bool {
+        self.spaces.intersects(Spaces::GLOBAL.union(Spaces::SCRATCH).union(Spaces::OTHER))
     }
 }

@@ -1,0 +1,88 @@
+//! What a memory operation becomes on one generation.
+
+use bitflags::bitflags;
+use bytemuck::{Pod, Zeroable};
+
+bitflags! {
+    /// The cache-policy bits of an instruction. Each generation gives them names and meanings.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+    #[repr(transparent)]
+    pub struct Bits: u8 {
+        const _ = !0;
+    }
+
+    /// A set of wait counters: bit `i` stands for entry `i` of the generation's counter table.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+    #[repr(transparent)]
+    pub struct Counters: u16 {
+        const _ = !0;
+    }
+}
+
+impl Bits {
+    /// The bit or field value that `value` encodes.
+    pub const fn new(value: u8) -> Self {
+        Self::from_bits_retain(value)
+    }
+
+    /// These bits if `condition` holds, else none.
+    pub const fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::empty() }
+    }
+}
+
+impl Counters {
+    /// The set that holds only entry `index` of the counter table.
+    pub const fn at(index: usize) -> Self {
+        Self::from_bits_retain(1 << index)
+    }
+
+    /// These counters if `condition` holds, else none.
+    pub const fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::empty() }
+    }
+
+    /// The members, as ascending indices into the counter table.
+    pub fn indices(self) -> impl Iterator<Item = usize> {
+        (0..u16::BITS as usize).filter(move |&index| self.contains(Self::at(index)))
+    }
+}
+
+/// One cache instruction with its bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(C)]
+pub struct CacheOp {
+    /// An index into the generation's table of cache instructions.
+    pub instruction: u8,
+    /// Its bits.
+    pub bits: Bits,
+}
+
+/// The most cache instructions in one write-back or one invalidation.
+pub const MAX_CACHE_OPS: usize = 4;
+
+/// The instructions of one write-back or invalidation, in order.
+pub type CacheOps = heapless::Vec<CacheOp, MAX_CACHE_OPS, u8>;
+
+/// Something that a wave does on behalf of a memory operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// Waits until each of these counters is zero.
+    Wait(Counters),
+    /// Issues a cache instruction.
+    Cache(CacheOp),
+}
+
+/// Steps in program order. The longest list is a fence's: a write-back, a wait and an invalidation.
+pub type Steps = heapless::Vec<Step, { 2 * MAX_CACHE_OPS + 1 }, u8>;
+
+/// A legalized memory operation. No wait in it is empty or follows another.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sequence {
+    /// What precedes the access or barrier, and all of a fence.
+    pub before: Steps,
+    /// The cache bits of the access.
+    pub bits: Bits,
+    /// What follows the access.
+    pub after: Steps,
+}

@@ -2,5 +2,6 @@
 
 mod error;
 pub mod ir;
+pub mod memory_op;
 
 pub use error::Error;

@@ -2,6 +2,7 @@
 
 mod instruction;
 mod module;
+mod operands;
 mod types;
 
 pub use instruction::*;

@@ -1,9 +1,11 @@
 //! LLVM IR with every name resolved to an index.
 
+mod display;
 mod instruction;
 mod module;
 mod operands;
 mod types;
+mod walk;
 
 pub use instruction::*;
 pub use module::*;

@@ -86,6 +86,8 @@ struct Entry {
     size: u64,
     align: u64,
     field_offsets: Box<[u64]>,
+    depth: u32,
+    sized: bool,
 }
 
 /// The types of one module.
@@ -120,6 +122,26 @@ impl Types {
     /// Where each field of a struct starts; empty for any other type.
     pub fn field_offsets(&self, ty: TypeId) -> &[u64] {
         &self.entries[ty.0 as usize].field_offsets
+    }
+
+    /// Whether [`Types::size`] means anything: `ty` is not, and does not hold, `void` or a [`Type::Other`].
+    pub fn is_sized(&self, ty: TypeId) -> bool {
+        self.entries[ty.0 as usize].sized
+    }
+
+    /// How many structs, arrays and vectors lie around the innermost part of `ty`.
+    pub fn depth(&self, ty: TypeId) -> u32 {
+        self.entries[ty.0 as usize].depth
+    }
+
+    /// The type of field or element `index` of a struct, array or vector, if it has one.
+    pub fn member(&self, ty: TypeId, index: u64) -> Option<TypeId> {
+        match self[ty] {
+            Type::Vector { element, count } => (index < count.into()).then_some(element),
+            Type::Array { element, count } => (index < count).then_some(element),
+            Type::Struct { ref fields, .. } => fields.get(usize::try_from(index).ok()?).copied(),
+            _ => None,
+        }
     }
 
     /// The width of an integer, float or pointer.
@@ -160,7 +182,14 @@ impl Types {
                 (offset.saturating_add(self.size(field)), align.max(largest))
             }),
         };
-        Entry { ty, size: round_up(size, align), align, field_offsets: field_offsets.into() }
+        let members = match &ty {
+            Type::Vector { element, .. } | Type::Array { element, .. } => std::slice::from_ref(element),
+            Type::Struct { fields, .. } => fields,
+            _ => &[],
+        };
+        let depth = members.iter().map(|&member| self.depth(member) + 1).max().unwrap_or(0);
+        let sized = !matches!(ty, Type::Void | Type::Other(_)) && members.iter().all(|&member| self.is_sized(member));
+        Entry { ty, size: round_up(size, align), align, field_offsets: field_offsets.into(), depth, sized }
     }
 }
 

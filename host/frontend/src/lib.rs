@@ -3,5 +3,9 @@
 mod error;
 pub mod ir;
 pub mod memory_op;
+mod parse;
+mod signature;
 
 pub use error::Error;
+pub use parse::{MAX_INTEGER_BITS, MAX_NESTING, MAX_VECTOR_LENGTH, parse};
+pub use signature::{Parameter, ParameterKind, Signature};

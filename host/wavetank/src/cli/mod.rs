@@ -4,6 +4,8 @@
 //! [`Command`] and [`Command::run`].
 
 mod console;
+mod doctor;
+mod environment;
 mod options;
 
 use std::process::ExitCode;
@@ -28,11 +30,16 @@ const EXIT_STATUSES: &str = "Exit status: 0 nothing wrong; 1 a fault in the kern
                              3 a limit was reached before an answer.";
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Try the compiler and the libraries that are found; --install gets them
+    Doctor(doctor::Doctor),
+}
 
 impl Command {
     fn run(self, console: &Console) -> Result<Status> {
-        match self {}
+        match self {
+            Self::Doctor(command) => command.run(console),
+        }
     }
 }
 

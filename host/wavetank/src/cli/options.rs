@@ -1,6 +1,5 @@
 //! Groups of options that several commands take.
 
-use std::env;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -8,6 +7,7 @@ use wavetank::compiler::{Compiler, Target};
 use wavetank::{Error, Result, Source};
 
 use super::Console;
+use super::environment::tool_search;
 
 /// Which device to simulate.
 #[derive(Args)]
@@ -35,7 +35,7 @@ pub struct Input {
 impl Input {
     /// Reads the file, compiling it for `target` if it is source.
     pub fn load(&self, target: &Target, console: &Console) -> Result<Source> {
-        let compiler = Compiler { flags: self.compiler.flags()?, ..compiler_from_environment() };
+        let compiler = Compiler { flags: self.compiler.flags()?, search: tool_search() };
         let source = Source::load(&self.file, &compiler, target)?;
         console.remark(&source.warnings);
         Ok(source)
@@ -79,9 +79,4 @@ impl CompilerOptions {
         flags.extend(self.rest.iter().cloned());
         Ok(flags)
     }
-}
-
-fn compiler_from_environment() -> Compiler {
-    let path = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    Compiler { clang: path("WAVETANK_CLANG"), device_libs: path("WAVETANK_DEVICE_LIBS"), flags: Vec::new() }
 }

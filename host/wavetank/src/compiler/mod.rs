@@ -1,11 +1,22 @@
 //! Turning OpenCL C, HIP and bitcode into IR text, with the user's clang.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+mod builtins;
+mod clang;
+mod flags;
+mod hip;
+pub mod install;
+mod locate;
+mod probe;
+
+use std::fs::File;
+use std::path::Path;
 
 use wavetank_core::shape::WaveSize;
 
 use crate::{Error, Result};
+use clang::Clang;
+pub(crate) use flags::harmless_flag;
+pub use locate::Search;
 
 /// What a file of kernels is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,13 +54,11 @@ pub struct Target {
     pub wave_size: Option<WaveSize>,
 }
 
-/// Where to find clang and what to tell it.
+/// Where to find clang and what to tell it. Nothing is looked for until something needs compiling.
 #[derive(Clone, Debug, Default)]
 pub struct Compiler {
-    /// The clang to use, instead of the one found.
-    pub clang: Option<PathBuf>,
-    /// The folder of device libraries to use, instead of the one found.
-    pub device_libs: Option<PathBuf>,
+    /// Where clang, the device libraries and HIP's headers may be.
+    pub search: Search,
     /// Flags for clang, which override the defaults.
     pub flags: Vec<String>,
 }
@@ -64,32 +73,49 @@ pub struct Compiled {
 }
 
 impl Compiler {
-    /// Compiles `path` to IR text with the device libraries linked in.
-    pub fn compile(&self, path: &Path, _language: Language, target: &Target) -> Result<Compiled> {
-        let clang = self.clang.as_deref().unwrap_or(Path::new("clang-22"));
-        let output = Command::new(clang)
-            .args([
-                "-cl-std=CL2.0",
-                "--target=amdgcn-amd-amdhsa",
-                "-O2",
-                "-gline-tables-only",
-                "-emit-llvm",
-                "-S",
-                "-o-",
-            ])
-            .arg(format!("-mcpu={}", target.processor))
-            .args(self.device_libs.iter().map(|libs| format!("--rocm-device-lib-path={}", libs.display())))
-            .args(&self.flags)
-            .arg(path)
-            .output()
-            .map_err(|cause| Error::io("run", clang, cause))?;
-        let warnings = String::from_utf8_lossy(&output.stderr).into_owned();
-        if !output.status.success() {
-            return Err(Error {
-                transcript: Some(warnings),
-                ..Error::new(format!("cannot compile {}", path.display()))
-            });
+    /// Makes IR text of `path`. Source gets the device libraries linked in; IR is left as it is.
+    pub fn compile(&self, path: &Path, language: Language, target: &Target) -> Result<Compiled> {
+        // Ahead of the search for clang, so that a mistyped name is reported as one.
+        File::open(path).map_err(|cause| Error::io("read", path, cause))?;
+        let clang = Clang::new(self.search.clang()?, path)?;
+        match language {
+            Language::IrText | Language::Bitcode => disassemble(clang),
+            Language::OpenCl => self.compile_opencl(clang, target),
+            Language::Hip => self.compile_hip(clang, target),
         }
-        Ok(Compiled { ir: output.stdout, warnings })
     }
+
+    fn compile_opencl(&self, clang: Clang, target: &Target) -> Result<Compiled> {
+        let libraries = self.search.device_libs_for(&target.processor)?;
+        let clang = clang
+            .flags([TRIPLE, &format!("-mcpu={}", target.processor)])
+            .flags(flags::defaults(target))
+            .flags(flags::opencl(&self.flags));
+        let unlinked = clang.clone().flags(["-nogpulib"]).flags(NO_PASSES).compile("cl")?;
+        let clang = clang.path_flag("--rocm-device-lib-path=", &libraries);
+        match builtins::respell(&unlinked.ir, &libraries)? {
+            Some(ir) => Ok(Compiled { ir: clang.finish(&ir)?.ir, ..unlinked }),
+            None => clang.compile("cl"),
+        }
+    }
+
+    fn compile_hip(&self, clang: Clang, target: &Target) -> Result<Compiled> {
+        let headers = hip::Headers::new(self.search.hip()?)?;
+        let clang = clang
+            .flags(["--cuda-device-only", &format!("--offload-arch={}", target.processor)])
+            // The default printf calls back into a host runtime.
+            .flags(["-mprintf-kind=buffered"])
+            .path_flag("--rocm-device-lib-path=", &self.search.device_libs_for(&target.processor)?)
+            .flags(flags::defaults(target));
+        headers.add_to(clang).flags(&self.flags).compile("hip").map_err(|error| headers.explain(error))
+    }
+}
+
+const TRIPLE: &str = "--target=amdgcn-amd-amdhsa";
+const NO_PASSES: [&str; 2] = ["-Xclang", "-disable-llvm-passes"];
+
+fn disassemble(clang: Clang) -> Result<Compiled> {
+    let clang = clang.flags([TRIPLE, "-nogpulib", "-fno-discard-value-names"]).flags(NO_PASSES);
+    // clang would stamp its own triple on IR for any other machine, and only warn.
+    clang.flags(["-Werror=override-module"]).compile("ir")
 }

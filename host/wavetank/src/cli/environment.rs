@@ -1,0 +1,20 @@
+//! The environment variables that say where the tools are. The library reads none.
+
+use std::env;
+use std::path::PathBuf;
+
+use wavetank::compiler::Search;
+use wavetank::compiler::install::Toolchain;
+
+/// Where to look for clang, the device libraries and HIP's headers.
+pub fn tool_search() -> Search {
+    let path = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    Search {
+        clang: path("WAVETANK_CLANG"),
+        device_libs: path("WAVETANK_DEVICE_LIBS"),
+        hip: path("HIP_PATH"),
+        toolchain: dirs::data_local_dir().map(|data| Toolchain::in_data_folder(&data)),
+        rocm: path("ROCM_PATH").or_else(|| Some("/opt/rocm".into())),
+        programs: env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect(),
+    }
+}

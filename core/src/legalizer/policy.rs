@@ -48,6 +48,24 @@ pub struct WaitQuery {
     pub atomics_only: bool,
 }
 
+impl WaitQuery {
+    /// Whether it concerns accesses that go through the vector caches.
+    pub fn covers_vector_memory(&self) -> bool {
+        self.spaces.intersects(Spaces::GLOBAL | Spaces::SCRATCH)
+    }
+
+    /// Whether LDS accesses must complete. All waves see them in one order, so they only need a wait to be
+    /// ordered against other address spaces.
+    pub fn covers_lds(&self) -> bool {
+        self.across_spaces && self.spaces.contains(Spaces::LDS) && self.scope >= Scope::Workgroup
+    }
+
+    /// The same for GDS, which keeps a workgroup's accesses in order with all its others.
+    pub fn covers_gds(&self) -> bool {
+        self.across_spaces && self.spaces.contains(Spaces::GDS) && self.scope >= Scope::Agent
+    }
+}
+
 /// Why a policy gave no usable answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PolicyError {

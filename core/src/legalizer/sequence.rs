@@ -58,6 +58,18 @@ pub struct CacheOp {
     pub bits: Bits,
 }
 
+impl CacheOp {
+    /// Entry `instruction` of the table of cache instructions, with no bits.
+    pub const fn at(instruction: u8) -> Self {
+        Self { instruction, bits: Bits::empty() }
+    }
+
+    /// The same instruction with these bits.
+    pub const fn with(self, bits: Bits) -> Self {
+        Self { bits, ..self }
+    }
+}
+
 /// The most cache instructions in one write-back or one invalidation.
 pub const MAX_CACHE_OPS: usize = 4;
 

@@ -17,3 +17,12 @@ pub use generation::{Generation, Guard, Unguarded};
 pub use machine::{ExplicitWait, Machine};
 pub use name::{NAME_BYTES, Name};
 pub use table::{ABI_VERSION, FAILED, SYMBOL, Support, Table, Target};
+
+/// Everything that the author of a generation needs.
+pub mod prelude {
+    pub use super::description::*;
+    pub use super::{Generation, Support, Table, Target};
+    pub use crate::legalizer::{
+        Bits, CacheOp, CacheOps, Counters, Hints, MemoryOp, OpKind, Ordering, Scope, Spaces, WaitQuery,
+    };
+}

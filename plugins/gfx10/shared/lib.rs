@@ -1,0 +1,3 @@
+//! The gfx10 generation as a shared library.
+
+wavetank_export::export!(wavetank_gfx10::Gfx10);

@@ -1,0 +1,3 @@
+//! The gfx7 generation as a shared library.
+
+wavetank_export::export!(wavetank_gfx7::Gfx7);

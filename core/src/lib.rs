@@ -8,3 +8,4 @@
 pub mod legalizer;
 pub mod plugin;
 pub mod shape;
+pub mod topology;

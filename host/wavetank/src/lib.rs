@@ -1,6 +1,7 @@
 //! wavetank runs AMD GPU kernels with no GPU.
 
 pub mod compiler;
+pub mod device;
 mod error;
 pub mod report;
 pub mod sim;

@@ -2,10 +2,14 @@
 
 mod error;
 pub mod ir;
+mod lds;
 pub mod memory_op;
 mod parse;
+mod reach;
 mod signature;
 
 pub use error::Error;
+pub use lds::{LdsLayout, LdsPlanner, LdsVariable};
 pub use parse::{MAX_INTEGER_BITS, MAX_NESTING, MAX_VECTOR_LENGTH, parse};
+pub use reach::Reach;
 pub use signature::{Parameter, ParameterKind, Signature};

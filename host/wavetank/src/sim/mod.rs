@@ -2,6 +2,7 @@
 
 mod buffers;
 mod launch;
+mod printf;
 
 pub use buffers::{BufferId, DeviceMemory, OutOfMemory};
 pub use launch::{Argument, Dispatch};

@@ -20,7 +20,7 @@ pub fn spaces(space: AddressSpace) -> Spaces {
 }
 
 /// A memory operation that an instruction stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
     /// The operation.
     pub op: MemoryOp,
@@ -169,12 +169,12 @@ fn live_locals(function: &Function) -> Vec<bool> {
         }
     }
     while let Some(op) = pending.pop() {
-        op.for_each_operand(|operand| {
+        for operand in op.operands() {
             if let Value::Local(local) = operand.value {
                 live[local.index()] = true;
                 pending.extend(pure_definitions[local.index()].take());
             }
-        });
+        }
     }
     live
 }

@@ -3,7 +3,6 @@
 mod display;
 mod instruction;
 mod module;
-mod operands;
 mod types;
 mod walk;
 

@@ -18,3 +18,8 @@ pub fn tool_search() -> Search {
         programs: env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect(),
     }
 }
+
+/// The libraries, and folders of libraries, to load generations from.
+pub fn plugin_path() -> Vec<PathBuf> {
+    env::split_paths(&env::var_os("WAVETANK_PLUGIN_PATH").unwrap_or_default()).collect()
+}

@@ -4,9 +4,12 @@
 //! [`Command`] and [`Command::run`].
 
 mod console;
+mod devices;
 mod doctor;
 mod environment;
+mod legalize;
 mod options;
+mod table;
 
 use std::process::ExitCode;
 
@@ -31,6 +34,10 @@ const EXIT_STATUSES: &str = "Exit status: 0 nothing wrong; 1 a fault in the kern
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show the waits, cache bits and cache instructions that each memory operation gets
+    Legalize(legalize::Legalize),
+    /// List the known devices, or show one with its cache hierarchy
+    Devices(devices::Devices),
     /// Try the compiler and the libraries that are found; --install gets them
     Doctor(doctor::Doctor),
 }
@@ -38,6 +45,8 @@ enum Command {
 impl Command {
     fn run(self, console: &Console) -> Result<Status> {
         match self {
+            Self::Legalize(command) => command.run(console),
+            Self::Devices(command) => command.run(console),
             Self::Doctor(command) => command.run(console),
         }
     }

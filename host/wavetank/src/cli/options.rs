@@ -7,7 +7,8 @@ use wavetank::compiler::{Compiler, Target};
 use wavetank::{Error, Result, Source};
 
 use super::Console;
-use super::environment::tool_search;
+use super::environment::{plugin_path, tool_search};
+use wavetank::device::{Catalog, DEFAULT_DEVICE, Device};
 
 /// Which device to simulate.
 #[derive(Args)]
@@ -18,6 +19,18 @@ pub struct DeviceOptions {
     /// Load a generation from a shared library, in place of a built-in one of the same name
     #[arg(long, value_name = "LIBRARY")]
     pub plugin: Vec<PathBuf>,
+}
+
+impl DeviceOptions {
+    /// The built-in generations, with those of `WAVETANK_PLUGIN_PATH` and `--plugin`.
+    pub fn catalog(&self) -> Result<Catalog> {
+        Catalog::new(&self.plugin, &plugin_path())
+    }
+
+    /// The devices of a comma-separated list, or `all`.
+    pub fn devices(&self) -> Result<Vec<Device>> {
+        self.catalog()?.devices(self.device.as_deref().unwrap_or(DEFAULT_DEVICE))
+    }
 }
 
 /// A file of kernels and how to compile it.

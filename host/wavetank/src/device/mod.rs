@@ -5,9 +5,11 @@ mod catalog;
 mod config;
 mod layers;
 mod library;
+mod listing;
 mod mode;
 mod processor;
 mod size;
+pub mod spelling;
 mod validate;
 
 use wavetank_core::legalizer::{Mode, Policy};
@@ -17,6 +19,7 @@ use wavetank_core::topology::Topology;
 
 pub use catalog::{Catalog, DEFAULT_DEVICE, Generation};
 pub use config::*;
+pub use listing::{Entry, Expansion, FunctionListing, Listing};
 pub use size::Size;
 
 use crate::{Error, Result, compiler};

@@ -1,0 +1,97 @@
+//! `wavetank legalize`: each memory operation beside its sequence.
+
+mod json;
+mod text;
+
+use std::rc::Rc;
+
+use clap::Args;
+use wavetank::compiler::{Language, Target};
+use wavetank::device::{Device, Listing};
+use wavetank::{Error, Result, Source};
+use wavetank_frontend::ir::{FunctionId, Value};
+
+use super::options::{DeviceOptions, Input};
+use super::{Console, Status};
+
+#[derive(Args)]
+#[command(after_help = "--device takes a comma-separated list, or `all`, to compare devices side by side. \
+                        --kernel limits the listing to one function and those that it calls.")]
+pub struct Legalize {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    devices: DeviceOptions,
+}
+
+/// What one device makes of the file.
+struct Column<'a> {
+    device: &'a Device,
+    source: Rc<Source>,
+    listing: Listing,
+}
+
+impl Legalize {
+    pub fn run(self, console: &Console) -> Result<Status> {
+        let devices = self.devices.devices()?;
+        let is_ir = matches!(Language::of(&self.input.file), Ok(Language::IrText | Language::Bitcode));
+        let mut sources: Vec<(Target, Rc<Source>)> = Vec::new();
+        let mut columns = Vec::new();
+        let mut skipped: Vec<(&Device, Error)> = Vec::new();
+        for device in &devices {
+            let target = device.compile_target();
+            let source = match sources.iter().find(|(known, _)| is_ir || *known == target) {
+                Some((_, source)) => source.clone(),
+                None => match self.input.load(&target, console) {
+                    Ok(source) => sources.push_mut((target, Rc::new(source))).1.clone(),
+                    Err(error) if is_ir => return Err(error),
+                    // Source may use one generation's builtins.
+                    Err(error) => {
+                        skipped.push((device, error));
+                        continue;
+                    }
+                },
+            };
+            match device.listing(&source, &functions(&source, self.input.kernel.as_deref())?)? {
+                Ok(listing) => columns.push(Column { device, source, listing }),
+                Err(reason) => skipped.push((device, reason)),
+            }
+        }
+        if columns.is_empty() {
+            return Err(skipped.swap_remove(0).1);
+        }
+        for (device, reason) in &skipped {
+            console.remark(format!("skipped {}: {reason}", device.name()));
+        }
+        if !console.json {
+            console.print(text::side_by_side(&columns))?;
+        } else if let [_] = devices[..] {
+            console.print_json(&json::one(&columns[0]))?;
+        } else {
+            console.print_json(&json::several(&columns, &skipped))?;
+        }
+        Ok(Status::Success)
+    }
+}
+
+/// Every function with a body; with a `name`, that function and those that it refers to.
+fn functions(source: &Source, name: Option<&str>) -> Result<Vec<FunctionId>> {
+    let all = &source.module.functions;
+    let mut defined = (0..).map(FunctionId).take(all.len()).filter(|id| !all[id.index()].blocks.is_empty());
+    let Some(name) = name else { return Ok(defined.collect()) };
+    let root = defined.find(|id| all[id.index()].name == name).map_or_else(|| source.kernel(Some(name)), Ok)?;
+    let mut seen: Vec<bool> = all.iter().map(|function| function.blocks.is_empty()).collect();
+    seen[root.index()] = true;
+    let mut reached = vec![root];
+    let mut next = 0;
+    while let Some(&caller) = reached.get(next) {
+        for operand in all[caller.index()].instructions().flat_map(|instruction| instruction.op.operands()) {
+            operand.walk(&mut |operand| match operand.value {
+                Value::Function(id) if !std::mem::replace(&mut seen[id.index()], true) => reached.push(id),
+                _ => {}
+            });
+        }
+        next += 1;
+    }
+    Ok(reached)
+}

@@ -44,7 +44,8 @@ impl Source {
     }
 
     fn parse(mut self, text: &[u8]) -> Result<Self> {
-        self.module = PARSE(text).map_err(|cause| self.error(wavetank_frontend::Error { location: None, ..cause }))?;
+        self.module = wavetank_frontend::parse(text)
+            .map_err(|cause| self.error(wavetank_frontend::Error { location: None, ..cause }))?;
         Ok(self)
     }
 
@@ -112,10 +113,6 @@ impl Source {
         Error::new(cause.message).at(self.place(cause.line, cause.location))
     }
 }
-
-// Until the parser is on main: replace `PARSE` by `wavetank_frontend::parse`.
-const PARSE: fn(&[u8]) -> Result<Module, wavetank_frontend::Error> =
-    |_| Err(wavetank_frontend::Error { line: 0, location: None, message: "the IR parser is not linked".into() });
 
 /// How well a name that the user gave fits a symbol, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

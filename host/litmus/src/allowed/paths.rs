@@ -193,8 +193,10 @@ impl Walker<'_> {
     ) -> Walk<T> {
         let (outer, taken) = (self.control, self.assume(condition));
         self.control |= condition.depends_on;
-        for register in sides.iter().flat_map(|side| side.assigned()) {
-            self.path.registers[register].depends_on |= condition.depends_on;
+        if condition.depends_on != 0 {
+            for register in sides.iter().flat_map(|side| side.assigned()) {
+                self.path.registers[register].depends_on |= condition.depends_on;
+            }
         }
         let result = run(self, sides[usize::from(!taken)])?;
         // A branch in a loop may decide whether the loop ends, and so whether anything after it runs.

@@ -190,7 +190,15 @@ impl<'a> Parser<'a> {
             }
             return Ok(Statement::Store(access, value));
         }
-        Ok(Statement::Evaluate(target))
+        Ok(Statement::Evaluate(match &target {
+            // Nothing reads the old value of this `r++`.
+            Expression::Binary(_, operands)
+                if matches!(**operands, [Expression::Assign(..), Expression::Constant(_)]) =>
+            {
+                operands[0].clone()
+            }
+            _ => target,
+        }))
     }
 }
 

@@ -55,8 +55,8 @@ impl Relation {
         (0..self.size).all(|event| !self.has(event, event))
     }
 
-    pub fn is_acyclic(self) -> bool {
-        self.closure().is_irreflexive()
+    pub fn is_acyclic(&self) -> bool {
+        self.clone().closure().is_irreflexive()
     }
 }
 

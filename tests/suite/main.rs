@@ -1,4 +1,8 @@
 //! The tests that cross crates, as one binary. `tests/run` installs the tools that they need.
 
 mod command_line;
+mod compiler;
+mod doctor;
+mod launch;
+mod npy;
 mod support;

@@ -33,14 +33,18 @@ pub fn shared_library(name: &str) -> PathBuf {
     folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}"))
 }
 
-/// The `wavetank` command, with the device libraries that `tests/run` installed unless others are named.
+/// The device libraries that `tests/run` installed, or else those of `wavetank doctor --install`.
+pub fn device_libs() -> PathBuf {
+    let folders = [repository(".tools"), dirs::data_local_dir().unwrap_or_default().join("wavetank/toolchain")];
+    let mut libraries = folders.into_iter().map(|folder| folder.join("device-libs/lib/amdgcn/bitcode"));
+    libraries.find(|folder| folder.is_dir()).expect("tests/run installs the device libraries")
+}
+
+/// The `wavetank` command, with the same tools whatever else the machine has.
 pub fn command() -> Command {
     let mut command = Command::new(BINARY);
-    let installed = repository(".tools/device-libs/lib/amdgcn/bitcode");
-    if installed.is_dir() && std::env::var_os("WAVETANK_DEVICE_LIBS").is_none() {
-        command.env("WAVETANK_DEVICE_LIBS", installed);
-    }
-    command.env("NO_COLOR", "1");
+    command.env("WAVETANK_CLANG", "clang-22").env("WAVETANK_DEVICE_LIBS", device_libs()).env("NO_COLOR", "1");
+    command.env_remove("HIP_PATH").env_remove("WAVETANK_PLUGIN_PATH");
     command
 }
 
@@ -74,6 +78,14 @@ impl Scratch {
         let mut command = command();
         command.args(shlex::split(line).unwrap()).current_dir(self.0.path());
         command
+    }
+
+    /// Runs a Python `script` in this folder, with NumPy as `np`, and asserts that it succeeds.
+    #[track_caller]
+    pub fn numpy(&self, script: &str) -> Run {
+        let python = Some(repository(".tools/python/bin/python")).filter(|path| path.exists());
+        let mut command = Command::new(python.unwrap_or("python3".into()));
+        Run::of(command.arg("-c").arg(format!("import numpy as np\n{script}")).current_dir(self.0.path())).success()
     }
 
     /// Runs [`Self::command`].

@@ -3,6 +3,8 @@
 pub mod compiler;
 pub mod device;
 mod error;
+pub mod examples;
+pub mod launch;
 pub mod report;
 pub mod sim;
 mod source;

@@ -21,6 +21,8 @@ pub struct Source {
     path: PathBuf,
     /// Whether lines of the IR are lines of the file.
     is_ir_text: bool,
+    /// The file that the IR was compiled from, and its text, if it is not on disk.
+    original: Option<(PathBuf, String)>,
 }
 
 impl Source {
@@ -39,8 +41,13 @@ impl Source {
         Self::empty(path, true).parse(text)
     }
 
+    /// Has reports quote `text` for lines of `file`, which the IR was compiled from and is not on disk.
+    pub fn with_original(self, file: &Path, text: &str) -> Self {
+        Self { original: Some((file.to_owned(), text.to_owned())), ..self }
+    }
+
     fn empty(path: &Path, is_ir_text: bool) -> Self {
-        Self { module: Module::default(), warnings: String::new(), path: path.to_owned(), is_ir_text }
+        Self { module: Module::default(), warnings: String::new(), path: path.to_owned(), is_ir_text, original: None }
     }
 
     fn parse(mut self, text: &[u8]) -> Result<Self> {
@@ -102,7 +109,9 @@ impl Source {
         let own = known.clone().find(|location| !is_library(location)).or(known.last());
         match own {
             Some(Location { file, line, column, function, .. }) => {
-                Place { function: Some(function.to_string()), ..Place::new(shortened(file), *line, *column) }
+                let original = self.original.as_ref().filter(|(name, _)| file.ends_with(name));
+                let text = original.and_then(|(_, text)| text.lines().nth(*line as usize - 1)).map(str::to_owned);
+                Place { function: Some(function.to_string()), text, ..Place::new(shortened(file), *line, *column) }
             }
             None => Place::new(&self.path, if self.is_ir_text { line } else { 0 }, 0),
         }
@@ -160,5 +169,8 @@ fn is_library(location: &Location) -> bool {
 
 /// `file` relative to the working directory, if it lies there.
 fn shortened(file: &Path) -> &Path {
-    std::env::current_dir().ok().and_then(|here| file.strip_prefix(here).ok()).unwrap_or(file)
+    [std::env::current_dir().unwrap_or_default(), ".".into()]
+        .iter()
+        .find_map(|here| file.strip_prefix(here).ok())
+        .unwrap_or(file)
 }

@@ -1,4 +1,4 @@
-//! The environment variables that say where the tools are. The library reads none.
+//! The environment variables that say where the tools and plugins are. The library reads none.
 
 use std::env;
 use std::path::PathBuf;
@@ -15,11 +15,17 @@ pub fn tool_search() -> Search {
         hip: path("HIP_PATH"),
         toolchain: dirs::data_local_dir().map(|data| Toolchain::in_data_folder(&data)),
         rocm: path("ROCM_PATH").or_else(|| Some("/opt/rocm".into())),
-        programs: env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect(),
+        programs: folders("PATH"),
     }
 }
 
 /// The libraries, and folders of libraries, to load generations from.
 pub fn plugin_path() -> Vec<PathBuf> {
-    env::split_paths(&env::var_os("WAVETANK_PLUGIN_PATH").unwrap_or_default()).collect()
+    folders("WAVETANK_PLUGIN_PATH")
+}
+
+fn folders(variable: &str) -> Vec<PathBuf> {
+    env::split_paths(&env::var_os(variable).unwrap_or_default())
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .collect()
 }

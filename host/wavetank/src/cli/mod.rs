@@ -3,6 +3,7 @@
 //! A command is a `clap::Args` struct with `fn run(self, &Console) -> Result<Status>`, and a line in each of
 //! [`Command`] and [`Command::run`].
 
+mod compile;
 mod console;
 mod devices;
 mod doctor;
@@ -38,6 +39,8 @@ enum Command {
     Legalize(legalize::Legalize),
     /// List the known devices, or show one with its cache hierarchy
     Devices(devices::Devices),
+    /// Print the LLVM IR that a file is compiled to, which runs with no compiler
+    Compile(compile::Compile),
     /// Try the compiler and the libraries that are found; --install gets them
     Doctor(doctor::Doctor),
 }
@@ -47,6 +50,7 @@ impl Command {
         match self {
             Self::Legalize(command) => command.run(console),
             Self::Devices(command) => command.run(console),
+            Self::Compile(command) => command.run(console),
             Self::Doctor(command) => command.run(console),
         }
     }

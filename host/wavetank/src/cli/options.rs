@@ -1,14 +1,18 @@
 //! Groups of options that several commands take.
+//!
+//! A command that reads kernels calls [`Input::open`], [`DeviceOptions::one`] and [`load`], in that order.
 
 use std::path::PathBuf;
 
 use clap::Args;
-use wavetank::compiler::{Compiler, Target};
+use wavetank::compiler::Compiler;
+use wavetank::device::{Catalog, DEFAULT_DEVICE, Device};
+use wavetank::launch::{Launch, parse_wave_size};
 use wavetank::{Error, Result, Source};
+use wavetank_core::shape::WaveSize;
 
 use super::Console;
 use super::environment::{plugin_path, tool_search};
-use wavetank::device::{Catalog, DEFAULT_DEVICE, Device};
 
 /// Which device to simulate.
 #[derive(Args)]
@@ -28,8 +32,18 @@ impl DeviceOptions {
     }
 
     /// The devices of a comma-separated list, or `all`.
-    pub fn devices(&self) -> Result<Vec<Device>> {
-        self.catalog()?.devices(self.device.as_deref().unwrap_or(DEFAULT_DEVICE))
+    pub fn several(&self, launch: &Launch) -> Result<Vec<Device>> {
+        self.catalog()?.devices(self.name(launch))
+    }
+
+    /// What the command line names, or else `launch`.
+    fn name<'a>(&'a self, launch: &'a Launch) -> &'a str {
+        self.device.as_deref().or(launch.device.as_deref()).unwrap_or(DEFAULT_DEVICE)
+    }
+
+    /// The one device to run `launch` on.
+    pub fn one(&self, launch: &Launch) -> Result<Device> {
+        self.catalog()?.device(self.name(launch))
     }
 }
 
@@ -37,22 +51,35 @@ impl DeviceOptions {
 #[derive(Args)]
 pub struct Input {
     /// OpenCL C (.cl), HIP (.hip, .cu), LLVM IR (.ll, .llir, .bc) or a launch file (.toml)
-    pub file: PathBuf,
+    file: PathBuf,
     /// The kernel, mangled or not; needed only when the file has several
     #[arg(long, short, value_name = "NAME")]
-    pub kernel: Option<String>,
+    kernel: Option<String>,
     #[command(flatten)]
     compiler: CompilerOptions,
 }
 
 impl Input {
-    /// Reads the file, compiling it for `target` if it is source.
-    pub fn load(&self, target: &Target, console: &Console) -> Result<Source> {
-        let compiler = Compiler { flags: self.compiler.flags()?, search: tool_search() };
-        let source = Source::load(&self.file, &compiler, target)?;
-        console.remark(&source.warnings);
-        Ok(source)
+    /// The launch that the file describes, if it is a launch file, overridden by these options.
+    pub fn open(&self) -> Result<Launch> {
+        let mut launch = Launch::open(&self.file)?;
+        launch.kernel = self.kernel.clone().or(launch.kernel);
+        launch.wave_size = self.compiler.wave_size.or(launch.wave_size);
+        launch.flags.extend(self.compiler.flags()?);
+        Ok(launch)
     }
+}
+
+/// Reads the kernels of `launch`, compiling them for `device` if they are source.
+pub fn load(launch: &Launch, device: &Device, console: &Console) -> Result<Source> {
+    let source = Source::load(&launch.source, &compiler(launch), &launch.target(device)?)?;
+    console.remark(&source.warnings);
+    Ok(source)
+}
+
+/// The user's compiler, with the flags of `launch`.
+pub fn compiler(launch: &Launch) -> Compiler {
+    Compiler { flags: launch.flags.clone(), search: tool_search() }
 }
 
 #[derive(Args)]
@@ -69,6 +96,9 @@ struct CompilerOptions {
     /// The language standard, such as CL1.2 or c++20 [default for OpenCL C: CL2.0]
     #[arg(long, value_name = "STANDARD", help_heading = "Compiler")]
     std: Option<String>,
+    /// Lanes per wave, on a device that offers both sizes
+    #[arg(long, value_name = "32|64", value_parser = parse_wave_size, help_heading = "Compiler")]
+    wave_size: Option<WaveSize>,
     /// Other flags for clang, split as a shell would
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, help_heading = "Compiler")]
     cflags: Vec<String>,

@@ -84,7 +84,7 @@ impl Toolchain {
 
     fn commands(&self) -> [Vec<OsString>; 2] {
         ENVIRONMENTS.map(|(name, packages)| {
-            let create = ["create", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"];
+            let create = ["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"];
             let prefix = self.folder.join(name).into_os_string();
             create.iter().map(OsString::from).chain([prefix]).chain(packages.iter().map(OsString::from)).collect()
         })

@@ -44,9 +44,9 @@ impl Search {
         let installed = self.toolchain.iter().map(Toolchain::clang);
         let rocm = self.rocm.iter().flat_map(|root| ["llvm", "lib/llvm"].map(|llvm| root.join(llvm).join("bin/clang")));
         let found = installed.chain(rocm).find(|path| path.is_file());
-        found.or_else(|| CLANGS.iter().find_map(|name| self.program(name))).ok_or_else(|| {
-            Error::new("this file needs clang, and none was found").help(format!("{INSTALL}, or set WAVETANK_CLANG"))
-        })
+        found
+            .or_else(|| CLANGS.iter().find_map(|name| self.program(name)))
+            .ok_or_else(|| Error::new("no clang was found").help(format!("{INSTALL}, or set WAVETANK_CLANG")))
     }
 
     /// The folder of device libraries.
@@ -65,7 +65,7 @@ impl Search {
         let roots = resources.flatten().map(|entry| entry.path()).chain(clang_prefix.clone()).chain(self.prefixes());
         let others = roots.flat_map(|root| LIBRARY_FOLDERS.map(|folder| root.join(folder)));
         self.toolchain.iter().map(Toolchain::device_libs).chain(others).find(has_libraries).ok_or_else(|| {
-            Error::new("this file needs the ROCm device libraries, and none were found")
+            Error::new("the ROCm device libraries were not found")
                 .help(format!("{INSTALL}, or set WAVETANK_DEVICE_LIBS"))
         })
     }

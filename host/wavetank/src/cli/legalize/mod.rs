@@ -11,7 +11,7 @@ use wavetank::device::{Device, Listing};
 use wavetank::{Error, Result, Source};
 use wavetank_frontend::ir::{FunctionId, Value};
 
-use super::options::{DeviceOptions, Input};
+use super::options::{DeviceOptions, Input, load};
 use super::{Console, Status};
 
 #[derive(Args)]
@@ -33,8 +33,9 @@ struct Column<'a> {
 
 impl Legalize {
     pub fn run(self, console: &Console) -> Result<Status> {
-        let devices = self.devices.devices()?;
-        let is_ir = matches!(Language::of(&self.input.file), Ok(Language::IrText | Language::Bitcode));
+        let launch = self.input.open()?;
+        let devices = self.devices.several(&launch)?;
+        let is_ir = matches!(Language::of(&launch.source), Ok(Language::IrText | Language::Bitcode));
         let mut sources: Vec<(Target, Rc<Source>)> = Vec::new();
         let mut columns = Vec::new();
         let mut skipped: Vec<(&Device, Error)> = Vec::new();
@@ -42,7 +43,7 @@ impl Legalize {
             let target = device.compile_target();
             let source = match sources.iter().find(|(known, _)| is_ir || *known == target) {
                 Some((_, source)) => source.clone(),
-                None => match self.input.load(&target, console) {
+                None => match load(&launch, device, console) {
                     Ok(source) => sources.push_mut((target, Rc::new(source))).1.clone(),
                     Err(error) if is_ir => return Err(error),
                     // Source may use one generation's builtins.
@@ -52,7 +53,7 @@ impl Legalize {
                     }
                 },
             };
-            match device.listing(&source, &functions(&source, self.input.kernel.as_deref())?)? {
+            match device.listing(&source, &functions(&source, launch.kernel.as_deref())?)? {
                 Ok(listing) => columns.push(Column { device, source, listing }),
                 Err(reason) => skipped.push((device, reason)),
             }

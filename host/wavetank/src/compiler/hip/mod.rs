@@ -49,7 +49,11 @@ impl Headers {
     pub fn add_to<'a>(&self, clang: Clang<'a>) -> Clang<'a> {
         let (root, clang) = match self {
             Self::Installed(root) => (root.as_path(), clang.path_flag("--hip-path=", root)),
-            Self::BuiltIn(root) => (root.path(), clang.flags(["-nogpuinc"])),
+            Self::BuiltIn(root) => {
+                // The folder is gone before anything is reported, and its name would make each compilation differ.
+                let renamed = format!("-fdebug-prefix-map={}=built-in", root.path().display());
+                (root.path(), clang.flags(["-nogpuinc", &renamed]))
+            }
         };
         // clang wraps the C++ library for device code only if it knows a version, which not every installation states.
         let major = major_version(root).unwrap_or(OLDEST_MAJOR);

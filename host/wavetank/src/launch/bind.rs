@@ -1,0 +1,195 @@
+//! Turning the description of a launch into memory and a dispatch for one kernel.
+
+use std::collections::HashMap;
+
+use wavetank_frontend::ir::FunctionId;
+use wavetank_frontend::{ParameterKind, Signature};
+
+use super::contents::Contents;
+use super::geometry::Geometry;
+use super::layout::{Leaf, POINTER_BYTES, Pointers};
+use super::npy::Format;
+use super::parameter::Slot;
+use super::{Array, Entry, Fill, Launch, Value};
+use crate::sim::{Argument, BufferId, DeviceMemory, Dispatch};
+use crate::{Error, Result, Source};
+
+/// A launch that is ready to run.
+#[derive(Debug)]
+pub struct Bound {
+    /// The grid and the arguments.
+    pub dispatch: Dispatch,
+    /// The buffers, filled.
+    pub memory: DeviceMemory,
+    /// What is allowed, but probably not meant.
+    pub warnings: Vec<String>,
+    pub(super) buffers: Buffers,
+}
+
+/// What is known of the buffers of a launch besides their bytes.
+#[derive(Debug, Default)]
+pub(super) struct Buffers {
+    /// Every buffer, in the order in which they were made.
+    pub all: Vec<BufferId>,
+    pub formats: HashMap<BufferId, Format>,
+    pub named: HashMap<String, BufferId>,
+    /// The buffer that each argument points into, if it does.
+    pub arguments: Vec<Option<BufferId>>,
+}
+
+impl Launch {
+    /// Checks the launch against `kernel`, and makes its buffers.
+    pub fn bind(&self, source: &Source, kernel: FunctionId) -> Result<Bound> {
+        let signature = Signature::of(&source.module, kernel).map_err(|cause| source.error(cause))?;
+        let slot = |(position, parameter)| Slot { position, parameter, types: &source.module.types };
+        let slots: Vec<Slot> = signature.parameters.iter().enumerate().map(slot).collect();
+        self.check_count(&source.name(kernel), &slots)?;
+
+        let (mut memory, mut buffers, mut warnings) = Default::default();
+        let mut builder = Builder { memory: &mut memory, buffers: &mut buffers };
+        builder.make_named(&self.buffers)?;
+        let bind = |(slot, entry): (&Slot, &Entry)| {
+            builder.argument(slot, &entry.value, &mut warnings).map_err(|error| entry.blame(error))
+        };
+        let arguments = slots.iter().zip(&self.arguments).map(bind).collect::<Result<_>>()?;
+
+        let first_length = buffers.arguments.iter().flatten().next().map(|id| buffers.formats[id].count());
+        let function = &source.module.functions[kernel.index()];
+        let Geometry { grid, block, dimensions } = Geometry::of(self, function, first_length, &mut warnings)?;
+        let dispatch = Dispatch { grid, block, dimensions, dynamic_lds: self.lds.unwrap_or(0), arguments };
+        Ok(Bound { dispatch, memory, warnings, buffers })
+    }
+
+    fn check_count(&self, kernel: &str, slots: &[Slot]) -> Result<()> {
+        let (wanted, given) = (slots.len(), self.arguments.len());
+        if wanted == given {
+            return Ok(());
+        }
+        let plural = if wanted == 1 { "" } else { "s" };
+        let error = Error::new(format!("`{kernel}` takes {wanted} argument{plural}, but got {given}"));
+        let each: Vec<_> = slots.iter().map(|slot| format!("{} takes {}", slot.label(), slot.expected())).collect();
+        Err(if each.is_empty() { error } else { error.help(each.join("\n")) })
+    }
+}
+
+impl Bound {
+    /// Gives the global variable `name`, whose storage is `bytes`, the value of `entry`.
+    pub fn set_variable(&mut self, name: &str, entry: &Entry, bytes: &mut [u8]) -> Result<()> {
+        let label = format!("variable `{name}`");
+        let mut set = || {
+            let contents = Contents::of(&entry.value)?;
+            let (wanted, given) = (bytes.len() as u64, contents.format.bytes());
+            if wanted != given {
+                return Err(Error::new(format!("it has {wanted} bytes, but got {given}")));
+            }
+            bytes.fill(0);
+            let pointers = contents.write(bytes)?;
+            let mut builder = Builder { memory: &mut self.memory, buffers: &mut self.buffers };
+            patch(bytes, &builder.addresses(&label, pointers)?)
+        };
+        set().map_err(|error| entry.blame(error.about(&label)))
+    }
+}
+
+impl Buffers {
+    pub fn find(&self, name: &str) -> Result<BufferId> {
+        self.named.get(name).copied().ok_or_else(|| {
+            let mut names: Vec<&str> = self.named.keys().map(String::as_str).collect();
+            names.sort_unstable();
+            Error::new(format!("the launch has no buffer called `{name}`")).suggest(name, names)
+        })
+    }
+}
+
+struct Builder<'a> {
+    memory: &'a mut DeviceMemory,
+    buffers: &'a mut Buffers,
+}
+
+impl Builder<'_> {
+    /// Makes all the named buffers before it writes any pointer, as they may point at each other.
+    fn make_named(&mut self, buffers: &[(String, Entry)]) -> Result<()> {
+        let mut unlinked = Vec::new();
+        for (name, entry) in buffers {
+            let blame = move |error: Error| entry.blame(error.about(format!("buffer `{name}`")));
+            let (id, pointers) = self.allocate(&format!("buffer `{name}`"), &entry.value).map_err(blame)?;
+            self.buffers.named.insert(name.clone(), id);
+            unlinked.push((id, pointers, blame));
+        }
+        unlinked.into_iter().try_for_each(|(id, pointers, blame)| self.link(id, pointers).map_err(blame))
+    }
+
+    fn argument(&mut self, slot: &Slot, value: &Value, warnings: &mut Vec<String>) -> Result<Argument> {
+        let label = slot.label();
+        let (argument, buffer) = match (slot.parameter.kind, value) {
+            (ParameterKind::Local { .. }, &Value::Local(bytes)) => (Argument::Local(bytes), None),
+            _ => {
+                let mut layout = slot.lay_out(value)?;
+                let mut link = || match value.is_pointer() {
+                    true => self.resolve(&label, value).map(|(address, buffer)| (vec![(0, address)], buffer)),
+                    false => Ok((self.addresses(&label, std::mem::take(&mut layout.pointers))?, None)),
+                };
+                let (addresses, buffer) = link().map_err(|error| error.about(&label))?;
+                patch(&mut layout.bytes, &addresses).map_err(|error| error.about(&label))?;
+                (Argument::Value(layout.bytes), buffer)
+            }
+        };
+        // Zeros mean the same in every type, and bytes are how data of any type is passed.
+        let is_zero = matches!(value, Value::Array(Array::Made { fill: Fill::Zero, .. }));
+        let held = buffer.and_then(|id| self.buffers.formats[&id].scalar).filter(|held| !is_zero && held.size() > 1);
+        if let Some((held, declared)) = held.zip(slot.declared()).filter(|&(a, b)| Leaf::from(a) != Leaf::from(b)) {
+            warnings.push(format!("{label} points at {declared}, but its buffer holds {held}, which is not converted"));
+        }
+        self.buffers.arguments.push(buffer);
+        Ok(argument)
+    }
+
+    fn allocate<'v>(&mut self, label: &str, value: &'v Value) -> Result<(BufferId, Pointers<'v>)> {
+        let contents = Contents::of(value)?;
+        let id = self.memory.allocate(label, contents.format.bytes())?;
+        self.buffers.all.push(id);
+        self.buffers.formats.insert(id, contents.format.clone());
+        Ok((id, contents.write(self.memory.bytes_mut(id))?))
+    }
+
+    fn link(&mut self, id: BufferId, pointers: Pointers) -> Result<()> {
+        let label = self.memory.name(id).to_owned();
+        let addresses = self.addresses(&label, pointers)?;
+        patch(self.memory.bytes_mut(id), &addresses)
+    }
+
+    /// The address for each of the `pointers` of `owner`, with its offset.
+    fn addresses(&mut self, owner: &str, pointers: Pointers) -> Result<Vec<(u64, u64)>> {
+        let resolve = |(at, target)| Ok((at, self.resolve(&format!("the buffer at byte {at} of {owner}"), target)?.0));
+        pointers.into_iter().map(resolve).collect()
+    }
+
+    /// The address that `pointer` stands for, and its buffer. A new buffer is called `label`.
+    fn resolve(&mut self, label: &str, pointer: &Value) -> Result<(u64, Option<BufferId>)> {
+        let (id, offset) = match pointer {
+            Value::Null => return Ok((0, None)),
+            Value::Pointer { buffer, offset } => (self.buffers.find(buffer)?, *offset),
+            _ => {
+                let (id, pointers) = self.allocate(label, pointer)?;
+                self.link(id, pointers)?;
+                (id, 0)
+            }
+        };
+        let size = self.memory.bytes(id).len();
+        if offset > size as u64 {
+            return Err(Error::new(format!("offset {offset} is past the {size} bytes of {}", self.memory.name(id))));
+        }
+        Ok((self.memory.address(id) + offset, Some(id)))
+    }
+}
+
+fn patch(bytes: &mut [u8], addresses: &[(u64, u64)]) -> Result<()> {
+    let size = bytes.len();
+    for &(offset, address) in addresses {
+        let field = usize::try_from(offset).ok().and_then(|start| bytes.get_mut(start..)?.first_chunk_mut());
+        let field: &mut [u8; POINTER_BYTES] =
+            field.ok_or_else(|| Error::new(format!("a pointer at byte {offset} does not fit in its {size} bytes")))?;
+        *field = address.to_le_bytes();
+    }
+    Ok(())
+}

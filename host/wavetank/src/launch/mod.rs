@@ -1,0 +1,133 @@
+//! A launch as its user describes it, on the command line or in a launch file.
+//!
+//! A [`Launch`] is only a description. [`Launch::bind`] checks it against a kernel and makes its buffers, and
+//! [`Outputs`] and [`Snapshot`] hand the results back.
+
+mod bind;
+mod changes;
+mod contents;
+mod file;
+mod geometry;
+mod layout;
+mod npy;
+mod outputs;
+mod parameter;
+mod scalar;
+mod spec;
+mod value;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use wavetank_core::shape::WaveSize;
+
+use crate::compiler::Target;
+use crate::device::Device;
+use crate::{Error, Result};
+pub use bind::Bound;
+pub use changes::{Change, Snapshot};
+pub use geometry::{Extent, Grid};
+pub use outputs::{Outputs, Save};
+pub use scalar::Scalar;
+pub use value::{Array, Entry, Fill, Value};
+
+/// Everything that can be said about one launch. What is left out has a default.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// The file of kernels.
+    pub source: PathBuf,
+    /// The kernel's name, mangled or not.
+    pub kernel: Option<String>,
+    /// A config's name, a processor, or the path of a config.
+    pub device: Option<String>,
+    /// The wave size to compile for.
+    pub wave_size: Option<WaveSize>,
+    /// Flags for clang.
+    pub flags: Vec<String>,
+    /// The size of the grid.
+    pub grid: Option<Grid>,
+    /// Work-items per workgroup.
+    pub block: Option<Extent>,
+    /// Bytes of dynamic LDS.
+    pub lds: Option<u32>,
+    /// The kernel's arguments, in order.
+    pub arguments: Vec<Entry>,
+    /// Buffers that pointers refer to by name.
+    pub buffers: Vec<(String, Entry)>,
+    /// What the module's global variables hold at the start.
+    pub variables: Vec<(String, Entry)>,
+    /// The buffers to write out afterwards.
+    pub saves: Vec<Save>,
+    /// Which memory system runs it.
+    pub mode: Option<Mode>,
+    /// What picks the schedule of a weak run.
+    pub seed: Option<u64>,
+    /// Host threads.
+    pub threads: Option<NonZeroUsize>,
+    /// The most instructions that it may take.
+    pub max_steps: Option<u64>,
+    /// Whether its result is wanted as JSON.
+    pub json: bool,
+}
+
+impl Launch {
+    /// The launch that a `.toml` file describes; for any other file, a launch of its kernel with nothing else said.
+    pub fn open(path: &Path) -> Result<Self> {
+        if has_extension(path, "toml") { file::read(path) } else { Ok(Self { source: path.into(), ..Self::default() }) }
+    }
+
+    /// The launch that `text` describes. Its paths are relative to `path`, which reports name as its file.
+    pub fn from_toml(path: &Path, text: &str) -> Result<Self> {
+        file::parse(path, text)
+    }
+
+    /// What its source is compiled for, to run on `device`.
+    pub fn target(&self, device: &Device) -> Result<Target> {
+        let usual = device.compile_target();
+        match self.wave_size {
+            Some(size) if device.wave_sizes().all(|offered| offered != size) => {
+                Err(Error::new(format!("{} has no waves of {} lanes", device.name(), size.lanes())))
+            }
+            size => Ok(Target { wave_size: size.or(usual.wave_size), ..usual }),
+        }
+    }
+}
+
+/// Which memory system runs a launch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// Flat memory, on all host threads.
+    #[default]
+    Fast,
+    /// Caches and queues, stepped by a seed.
+    Weak,
+    /// Caches and queues, stepped by latencies.
+    Timed,
+}
+
+impl FromStr for Mode {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_lowercase().as_str() {
+            "fast" => Ok(Self::Fast),
+            "weak" => Ok(Self::Weak),
+            "timed" => Ok(Self::Timed),
+            _ => Err(Error::new(format!("`{name}` is not a mode")).suggest(name, ["fast", "weak", "timed"])),
+        }
+    }
+}
+
+/// The wave size that has `lanes` lanes.
+pub fn parse_wave_size(lanes: &str) -> Result<WaveSize> {
+    match lanes {
+        "32" => Ok(WaveSize::Wave32),
+        "64" => Ok(WaveSize::Wave64),
+        _ => Err(Error::new(format!("a wave has 32 or 64 lanes, not {lanes}"))),
+    }
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}

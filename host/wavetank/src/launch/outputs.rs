@@ -1,0 +1,110 @@
+//! Writing buffers to `.npy` files, so that a failure leaves existing files as they were.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use tempfile::NamedTempFile;
+
+use super::{Bound, npy};
+use crate::sim::BufferId;
+use crate::{Error, Result};
+
+/// A request to write a buffer to a file after the run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Save {
+    /// The position of an argument, from 0, or the name of a buffer.
+    pub buffer: String,
+    /// The file.
+    pub path: PathBuf,
+}
+
+impl FromStr for Save {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let parts = text.split_once('=').filter(|(buffer, path)| !buffer.is_empty() && !path.is_empty());
+        let (buffer, path) = parts.ok_or_else(|| Error::new("expected N=FILE.npy, where N counts arguments from 0"))?;
+        Ok(Self { buffer: buffer.trim().into(), path: path.into() })
+    }
+}
+
+/// Files that have been found writable, and the buffer for each.
+pub struct Outputs(Vec<(BufferId, PathBuf)>);
+
+impl Outputs {
+    /// Checks `saves` before the run, so that a long run is not lost to a mistyped folder.
+    pub fn plan(saves: &[Save], bound: &Bound) -> Result<Self> {
+        let mut outputs: Vec<(BufferId, PathBuf)> = Vec::new();
+        for Save { buffer, path } in saves {
+            let id = find(buffer, bound).map_err(|error| error.about(format!("cannot save {}", path.display())))?;
+            let target = writable(path).map_err(|cause| Error::io("write", path, cause))?;
+            if outputs.iter().any(|(_, other)| *other == target) {
+                return Err(Error::new(format!("two buffers would be saved to {}", path.display())));
+            }
+            outputs.push((id, target));
+        }
+        Ok(Self(outputs))
+    }
+
+    /// Writes every file beside its place, and only then moves them all in.
+    pub fn write(&self, bound: &Bound) -> Result<()> {
+        let mut staged = Vec::new();
+        for (id, target) in &self.0 {
+            let write = |file: &File| npy::write(file, &bound.buffers.formats[id], bound.memory.bytes(*id));
+            let file = stage(target, write).map_err(|cause| Error::io("write", target, cause))?;
+            staged.extend(file.map(|file| (file.into_temp_path(), target)));
+        }
+        staged.into_iter().try_for_each(|(file, target)| {
+            file.persist(target).map_err(|failure| Error::io("write", target, failure.error))
+        })
+    }
+}
+
+fn find(buffer: &str, bound: &Bound) -> Result<BufferId> {
+    let arguments = &bound.buffers.arguments;
+    let Ok(position) = buffer.parse::<usize>() else { return bound.buffers.find(buffer) };
+    match arguments.get(position) {
+        Some(found) => found.ok_or_else(|| Error::new(format!("argument {position} is not a buffer"))),
+        None => Err(Error::new(format!("there is no argument {position}: the {} count from 0", arguments.len()))),
+    }
+}
+
+/// What `path` leads to through any links, if that can be written.
+fn writable(path: &Path) -> io::Result<PathBuf> {
+    let target = match fs::metadata(path) {
+        Ok(found) if found.is_dir() => return Err(ErrorKind::IsADirectory.into()),
+        Ok(found) if !found.is_file() => return Ok(path.into()),
+        // A rename would replace even a file that is protected from writing.
+        Ok(_) => File::options().append(true).open(path).and_then(|_| path.canonicalize())?,
+        Err(_) => {
+            let absolute = std::path::absolute(path)?;
+            let (folder, name) = absolute.parent().zip(absolute.file_name()).ok_or(ErrorKind::InvalidFilename)?;
+            folder.canonicalize()?.join(name)
+        }
+    };
+    beside(&target).map(|_| target)
+}
+
+/// Writes the file that is to replace `target`. A pipe or a device cannot be replaced, and is written at once.
+fn stage(target: &Path, write: impl Fn(&File) -> io::Result<()>) -> io::Result<Option<NamedTempFile>> {
+    let existing = fs::metadata(target).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return write(&File::create(target)?).map(|()| None);
+    }
+    let file = beside(target)?;
+    write(file.as_file())?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+        file.as_file().sync_data()?;
+    }
+    Ok(Some(file))
+}
+
+/// A temporary file in the folder of `target`, with the permissions of any new file.
+fn beside(target: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new()
+        .prefix(".wavetank-")
+        .make_in(target.parent().unwrap_or(target), |path| File::create_new(path))
+}

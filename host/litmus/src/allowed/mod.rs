@@ -15,7 +15,7 @@ use paths::{End, Path};
 /// Loops are unrolled further, one round at a time, while that can still show something new.
 const ROUNDS: std::ops::RangeInclusive<usize> = 2..=8;
 /// The work allowed for one test, in rough units of one event or term looked at.
-const WORK: usize = 100_000_000;
+const WORK: usize = 50_000_000;
 
 /// What the language allows a test to do.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -91,8 +91,7 @@ impl Test {
     }
 
     fn search(&self, rounds: usize, allowed: &mut Allowed, budget: &mut Budget) -> Result<(), CutShort> {
-        let unfolded = (0..self.threads.len()).map(|thread| paths::unfold(self, thread, rounds, budget));
-        let unfolded = unfolded.collect::<Result<Vec<_>, _>>()?;
+        let unfolded = self.unfold(rounds, budget)?;
         let mut picks = vec![0; unfolded.len()];
         loop {
             budget.spend(picks.len() * picks.len())?;
@@ -108,12 +107,28 @@ impl Test {
         }
     }
 
+    /// Each thread's paths, less those that wait at a barrier for a sibling that always gets there.
+    fn unfold(&self, rounds: usize, budget: &mut Budget) -> Result<Vec<Vec<Path>>, CutShort> {
+        let unfolded = (0..self.threads.len()).map(|thread| paths::unfold(self, thread, rounds, budget));
+        let mut unfolded = unfolded.collect::<Result<Vec<_>, _>>()?;
+        let mut stops = Vec::new();
+        for (paths, thread) in unfolded.iter().zip(&self.threads) {
+            stops.extend(paths.iter().filter(|path| path.stops_short()).map(|path| (thread.place, path.barriers)));
+        }
+        for (paths, thread) in unfolded.iter_mut().zip(&self.threads) {
+            let siblings = stops.iter().filter(|(place, _)| place.same_workgroup(thread.place));
+            let holding: BTreeSet<_> = siblings.map(|&(_, barriers)| barriers).collect();
+            paths.retain(|path| !matches!(path.end, End::AtBarrier) || holding.contains(&path.barriers));
+        }
+        Ok(unfolded)
+    }
+
     /// A barrier holds a thread just when a sibling has stopped short of it without finishing.
     fn barriers_agree(&self, paths: &[&Path]) -> bool {
         paths.iter().zip(&self.threads).all(|(path, thread)| {
             let siblings =
                 paths.iter().zip(&self.threads).filter(|(_, other)| other.place.same_workgroup(thread.place));
-            let stopped = siblings.filter(|(sibling, _)| !matches!(sibling.end, End::Finished | End::AtBarrier));
+            let stopped = siblings.filter(|(sibling, _)| sibling.stops_short());
             let passable = stopped.map(|(sibling, _)| sibling.barriers).min().unwrap_or(usize::MAX);
             if matches!(path.end, End::AtBarrier) { path.barriers == passable } else { path.barriers <= passable }
         })

@@ -28,6 +28,13 @@ pub struct Path {
     pub end: End,
 }
 
+impl Path {
+    /// Whether it stops of its own accord before the thread's end, so that siblings wait for it at their next barrier.
+    pub fn stops_short(&self) -> bool {
+        !matches!(self.end, End::Finished | End::AtBarrier)
+    }
+}
+
 /// One memory operation on a path.
 pub struct Step {
     pub op: MemoryOp,

@@ -103,6 +103,14 @@ fn a_spinning_thread_holds_its_siblings_at_a_barrier() {
 }
 
 #[test]
+fn many_barriers_do_not_multiply_the_search() {
+    let mut threads = [("wg 0", "barrier(GLOBAL); barrier(GLOBAL); barrier(GLOBAL); a = *x;"); 12];
+    threads[0].1 = "*x = 1; barrier(GLOBAL);";
+    threads[2..].fill(("wg 0", "barrier(0); barrier(0); barrier(0);"));
+    assert_eq!(verdict(&test(&threads, "locations [1:a]")), "1");
+}
+
+#[test]
 fn store_buffering_needs_seq_cst_at_an_inclusive_scope() {
     let run = |store: &str, between: &str, load: &str| {
         let thread = |ours, theirs| format!("st({ours}, 1, {store}); {between} a = ld({theirs}, {load});");

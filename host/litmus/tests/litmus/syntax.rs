@@ -60,9 +60,12 @@ fn errors_name_the_line_and_the_cause() {
 #[test]
 fn size_and_nesting_are_limited() {
     assert_eq!(error(&" ".repeat(MAX_BYTES + 1)), "line 1: a test is at most 256 KiB");
-    for opener in ["(", "- ", "1+", "if (1) ", "r = ", "1 ? 1 : ", "x[", "atomic_add(x, ", "*(int*)("] {
+    for opener in ["(", "- ", "1+", "if (1) ", "r = ", "1 ? 1 : ", "x[", "atomic_add(x, "] {
         let message = error_in(&opener.repeat(5000));
         assert!(message.ends_with("nested more than 100 deep"), "{opener}: {message}");
+    }
+    for opener in ["(", "(int*)"] {
+        assert!(error_in(&format!("*{}", opener.repeat(5000))).ends_with("100 deep"), "{opener}");
     }
     assert!(error(&format!("OPENCL t\nP0 () {{}} exists {}", "~(".repeat(5000))).ends_with("100 deep"));
 }

@@ -5,7 +5,16 @@
 
 #![cfg_attr(not(test), no_std)]
 
+pub mod alu;
+pub mod dispatch;
+pub mod fast;
+pub mod fault;
+pub mod kernel;
+pub mod launch;
 pub mod legalizer;
+pub mod memory;
 pub mod plugin;
 pub mod shape;
+pub mod simd;
 pub mod topology;
+pub mod wave;

@@ -1,0 +1,142 @@
+//! A resident workgroup, and the storage that it runs in.
+
+use core::hash::{Hash, Hasher};
+
+use fearless_simd::Simd;
+
+use super::lds::LdsEvent;
+use super::{Barrier, Extent, LdsChunk, LdsState, Placement};
+use crate::fault::{Backtrace, Fault, LaneFault};
+use crate::kernel::Chunk;
+use crate::launch::Launch;
+use crate::memory::{Memory, Stack};
+use crate::wave::{Active, Context, WaveEvent, WaveState, Wavefront};
+
+/// What the waves of a workgroup share, less the bytes of its LDS.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Workgroup {
+    /// Where it is resident.
+    pub placement: Placement,
+    /// The work-items that it covers.
+    pub extent: Extent,
+    /// Its barrier.
+    pub barrier: Barrier,
+}
+
+impl Workgroup {
+    /// The contents of a slot that holds no workgroup.
+    pub const VACANT: Self = Self {
+        placement: Placement { workgroup: 0, unit: 0, lds: LdsChunk::NONE },
+        extent: Extent::NONE,
+        barrier: Barrier::new(0),
+    };
+
+    /// Whether any of its waves has yet to end.
+    #[inline(always)]
+    pub fn is_running(&self) -> bool {
+        self.placement.lds.state() != LdsState::Freed
+    }
+}
+
+/// Storage for one workgroup, sized by [`Launch::slot_layout`].
+#[derive(Debug)]
+pub struct Slot<'a> {
+    /// The workgroup.
+    pub group: &'a mut Workgroup,
+    /// Its waves.
+    pub waves: &'a mut [Wavefront],
+    /// Its LDS, registers and private memory.
+    pub storage: &'a mut [Chunk],
+}
+
+impl Slot<'_> {
+    /// Starts a workgroup here. Its LDS and stacks start as zeros, whatever ran in the slot before.
+    pub(crate) fn start(&mut self, launch: &Launch<'_>, placement: Placement) {
+        let (kernel, group) = (&launch.kernel, &mut *self.group);
+        group.placement = placement;
+        group.extent.move_to(launch, placement.workgroup);
+        let (lanes, workitems) = (kernel.wave_size.lanes(), group.extent.workitems());
+        group.barrier = Barrier::new(workitems.div_ceil(lanes));
+        self.storage[..launch.slot.lds_chunks()].fill(Chunk::default());
+        for (index, first) in (0..workitems).step_by(lanes as usize).enumerate() {
+            let entry = &kernel.functions[0];
+            self.waves[index].start(entry, Active::new(u64::MAX >> (64 - lanes.min(workitems - first))));
+            if entry.private_bytes > 0 {
+                Stack::new(divide(self.storage, launch, index).2, kernel.wave_size, entry.private_bytes).clear_from(0);
+            }
+            group.placement.lds.handle(LdsEvent::WaveStarted);
+        }
+    }
+
+    /// Runs wave `index` until it stops, if it can run at all. Returns whether it could.
+    #[inline(always)]
+    pub(crate) fn run_wave<S: Simd, M: Memory>(
+        &mut self,
+        simd: S,
+        launch: &Launch<'_>,
+        index: usize,
+        memory: &mut M,
+    ) -> Result<bool, LaneFault> {
+        let (wave, Workgroup { placement, extent, barrier }) = (&mut self.waves[index], &mut *self.group);
+        if !barrier.holds(index as u32) {
+            wave.handle(WaveEvent::BarrierOpened);
+        }
+        if wave.state() != WaveState::Running {
+            return Ok(false);
+        }
+        let (lds, registers, stack) = divide(self.storage, launch, index);
+        wave.run(simd, Context { launch, extent, barrier, index: index as u32, registers, stack, lds }, memory)?;
+        if wave.state() == WaveState::Finished {
+            barrier.leave(index as u32);
+            placement.lds.handle(LdsEvent::WaveEnded);
+        }
+        Ok(true)
+    }
+
+    /// Says where a fault of wave `index` happened.
+    #[cold]
+    pub(crate) fn locate(&mut self, launch: &Launch<'_>, index: usize, fault: LaneFault) -> Fault {
+        let extent = self.group.extent;
+        let workitem = extent.workitem(index as u32 * launch.kernel.wave_size.lanes() + fault.lane as u32);
+        Fault { kind: fault.kind, backtrace: self.backtrace(launch, index), workgroup: extent.id, workitem }
+    }
+
+    /// The next instruction of wave `index`, and the calls that led there.
+    pub fn backtrace(&mut self, launch: &Launch<'_>, index: usize) -> Backtrace {
+        let frames = self.waves[index].frames(&launch.kernel, divide(self.storage, launch, index).1);
+        // A caller has already moved past its call.
+        let pcs = frames.enumerate().map(|(depth, frame)| frame.pc.saturating_sub((depth > 0).into()));
+        pcs.take(Backtrace::new().capacity()).collect()
+    }
+
+    /// Hashes the waves and their registers.
+    pub(crate) fn fingerprint_waves(&mut self, launch: &Launch<'_>, hasher: &mut impl Hasher) {
+        self.group.barrier.hash(hasher);
+        for (index, wave) in self.waves.iter().enumerate().filter(|(_, wave)| wave.state() != WaveState::Finished) {
+            wave.fingerprint(&launch.kernel, divide(self.storage, launch, index).1, hasher);
+        }
+    }
+
+    /// Hashes the LDS and the private stacks.
+    pub(crate) fn fingerprint_memory(&mut self, launch: &Launch<'_>, hasher: &mut impl Hasher) {
+        hasher.write(divide(self.storage, launch, 0).0);
+        for (index, wave) in self.waves.iter().enumerate() {
+            let stack = divide(self.storage, launch, index).2;
+            hasher.write(Stack::new(stack, launch.kernel.wave_size, wave.frame.stack_top).in_use());
+        }
+    }
+}
+
+/// The LDS, and the registers and stack of wave `index`.
+#[inline(always)]
+fn divide<'a>(
+    storage: &'a mut [Chunk],
+    launch: &Launch<'_>,
+    index: usize,
+) -> (&'a mut [u8], &'a mut [Chunk], &'a mut [Chunk]) {
+    let layout = &launch.slot;
+    let (lds, waves) = storage.split_at_mut(layout.lds_chunks());
+    let chunks = layout.register_chunks + layout.stack_chunks;
+    let (registers, stack) = waves[index * chunks..][..chunks].split_at_mut(layout.register_chunks);
+    (&mut bytemuck::cast_slice_mut(lds)[..layout.lds_bytes as usize], registers, stack)
+}

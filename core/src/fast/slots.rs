@@ -1,0 +1,27 @@
+//! The storage that a worker borrows for its workgroups.
+
+use super::watch::Watch;
+use crate::dispatch::Workgroup;
+use crate::kernel::Chunk;
+use crate::wave::Wavefront;
+
+/// A workgroup, and what its worker knows of its progress.
+#[derive(Clone, Copy, Debug)]
+pub struct Resident {
+    /// The workgroup.
+    pub group: Workgroup,
+    pub(super) watch: Watch,
+}
+
+impl Resident {
+    /// What a new slot holds.
+    pub const VACANT: Self = Self { group: Workgroup::VACANT, watch: Watch::NEW };
+}
+
+/// Lends a worker storage, one workgroup's worth at a time.
+pub trait Slots {
+    /// Slot `index`, with as many waves and chunks as the launch's [`SlotLayout`](crate::launch::SlotLayout)
+    /// says, or `None` if there is no room for it. Slots are first asked for in ascending order; a new one
+    /// must be vacant, and an old one as it was left.
+    fn slot(&mut self, index: usize) -> Option<(&mut Resident, &mut [Wavefront], &mut [Chunk])>;
+}

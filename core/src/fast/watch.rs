@@ -1,0 +1,52 @@
+//! Proving that a workgroup is stuck.
+//!
+//! A workgroup is deterministic. If it comes back to a state that it was in before, and no memory that it
+//! shares has changed since, it will go round for ever unless another workgroup intervenes. Brent's cycle
+//! detection finds that with one remembered state.
+
+use core::hash::{BuildHasher, Hasher};
+
+use foldhash::fast::FixedState;
+
+use crate::dispatch::Slot;
+use crate::launch::Launch;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Watch {
+    /// The version of shared memory that the observations belong to.
+    epoch: u64,
+    observations: u64,
+    waves: u64,
+    /// LDS and stacks can be large, so they count only once the waves have repeated themselves.
+    memory: Option<u64>,
+    stuck: bool,
+}
+
+impl Watch {
+    pub const NEW: Self = Self { epoch: 0, observations: 0, waves: 0, memory: None, stuck: false };
+
+    /// Looks at a workgroup whose last turn changed no shared memory. Returns whether it is stuck.
+    pub fn observe(&mut self, epoch: u64, launch: &Launch<'_>, slot: &mut Slot<'_>) -> bool {
+        if epoch != self.epoch {
+            *self = Self { epoch, ..Self::NEW };
+        }
+        if self.stuck {
+            return true;
+        }
+        let mut hasher = FixedState::default().build_hasher();
+        slot.fingerprint_waves(launch, &mut hasher);
+        let waves = hasher.finish();
+        let memory = (self.observations > 0 && waves == self.waves).then(|| {
+            slot.fingerprint_memory(launch, &mut hasher);
+            hasher.finish()
+        });
+        self.observations += 1;
+        self.stuck = memory.is_some() && memory == self.memory;
+        if self.observations.is_power_of_two() {
+            (self.waves, self.memory) = (waves, memory);
+        } else if self.memory.is_none() {
+            self.memory = memory;
+        }
+        self.stuck
+    }
+}

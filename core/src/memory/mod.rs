@@ -1,0 +1,31 @@
+//! What lies behind a wave's loads, stores and atomics.
+
+mod flat;
+mod issue;
+pub mod layout;
+mod region;
+mod stack;
+mod table;
+
+use fearless_simd::Simd;
+
+pub(crate) use flat::FlatMemory;
+pub(crate) use issue::Issue;
+pub use region::{AddressSpace, Region};
+pub(crate) use stack::Stack;
+
+use crate::fault::LaneFault;
+use crate::kernel::Instruction;
+use crate::legalizer::MemoryOp;
+
+/// A memory system, as the interpreter sees it while it runs one wave.
+pub(crate) trait Memory {
+    /// Whether the wave may run `instruction` now. If not, the wave stops and asks again when it next runs.
+    fn admits(&mut self, instruction: &Instruction) -> bool;
+
+    /// Performs an access, or takes it on.
+    fn access<S: Simd>(&mut self, simd: S, issue: Issue<'_>) -> Result<(), LaneFault>;
+
+    /// Performs a fence.
+    fn fence(&mut self, fence: &MemoryOp);
+}

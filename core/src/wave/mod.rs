@@ -1,0 +1,13 @@
+//! Wavefronts: their state, their registers, and the interpreter that runs them.
+
+mod active;
+mod cross_lane;
+mod interpreter;
+mod registers;
+mod wavefront;
+
+pub use active::Active;
+pub(crate) use active::set_bits;
+pub(crate) use interpreter::Context;
+pub(crate) use registers::{Bits, Registers, blend};
+pub use wavefront::{Parked, Read, WaveEvent, WaveState, Wavefront};

@@ -4,5 +4,7 @@ mod command_line;
 mod compiler;
 mod doctor;
 mod launch;
+mod lds;
 mod npy;
+mod parser;
 mod support;

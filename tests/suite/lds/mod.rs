@@ -1,0 +1,3 @@
+//! The layout of LDS, and the command that shows it.
+
+mod layout;

@@ -1,3 +1,4 @@
 //! The layout of LDS, and the command that shows it.
 
+mod command;
 mod layout;

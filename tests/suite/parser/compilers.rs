@@ -5,7 +5,7 @@ use std::process::Command;
 use wavetank_frontend::ir::{Module, Op};
 
 use super::{by_hand, function, parsed};
-use crate::support::{Run, Scratch, kernel, repository};
+use crate::support::{Run, Scratch, device_libs, kernel};
 
 const OPENCL: &str = "-x cl -cl-std=CL2.0 -target amdgcn-amd-amdhsa -mcpu=gfx900 -cl-kernel-arg-info";
 const HIP: &str = "-x hip -std=c++17 --cuda-device-only -nogpuinc --offload-arch=gfx900";
@@ -66,10 +66,8 @@ fn a_kernel_keeps_what_its_source_says() {
 
 #[test]
 fn the_device_libraries_are_read() {
-    let installed = repository(".tools/device-libs/lib/amdgcn/bitcode");
-    let folder = std::env::var_os("WAVETANK_DEVICE_LIBS").map_or(installed, Into::into);
     for library in ["ocml.bc", "ockl.bc", "opencl.bc"] {
-        let text = Run::of(Command::new("llvm-dis-22").args(["-o", "-"]).arg(folder.join(library)));
+        let text = Run::of(Command::new("llvm-dis-22").args(["-o", "-"]).arg(device_libs().join(library)));
         let text = text.success().stdout;
         assert_same_instructions(&text, &parsed(&text));
     }
@@ -113,7 +111,9 @@ fn damaged_files_are_read_or_refused_at_a_line() {
 fn what_llvm_accepts_is_accepted() {
     let (mut rng, scratch, text) = (fastrand::Rng::with_seed(2), Scratch::new(), by_hand());
     let mutants = std::iter::repeat_with(|| mutate(&text, &mut rng));
-    for (mutant, error) in mutants.filter_map(|one| wavetank_frontend::parse(one.as_bytes()).err().map(|e| (one, e))).take(100) {
+    for (mutant, error) in
+        mutants.filter_map(|one| wavetank_frontend::parse(one.as_bytes()).err().map(|e| (one, e))).take(100)
+    {
         let llvm = Run::of(Command::new("llvm-as-22").arg("--disable-output").arg(scratch.write("mutant.ll", &mutant)));
         assert_ne!(llvm.status, Some(0), "{error}\n{mutant}");
     }

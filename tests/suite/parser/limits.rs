@@ -18,7 +18,9 @@ fn nesting_is_read_up_to_the_limit_and_refused_past_it() {
         &|depth| format!("@g = external global {}", around("void (", "i8", ")*", depth)),
         &|depth| format!("@g = global {}", around("i8 add (i8 1, ", "i8 1", ")", depth)),
         &|depth| format!("@g = global {}", around("ptr getelementptr (i8, ", "ptr null", ", i32 1)", depth)),
-        &|depth| lines(depth, |n, next| format!("%t{n} = type {{ %t{next}, %t{next} }}")) + &format!("%t{depth} = type i8"),
+        &|depth| {
+            lines(depth, |n, next| format!("%t{n} = type {{ %t{next}, %t{next} }}")) + &format!("%t{depth} = type i8")
+        },
     ];
     for shape in shapes {
         parsed(&shape(MAX_NESTING));
@@ -27,6 +29,12 @@ fn nesting_is_read_up_to_the_limit_and_refused_past_it() {
             assert!(error.message.contains("nest at most"), "{error}");
         }
     }
+}
+
+#[test]
+fn metadata_written_in_place_has_a_limit_too() {
+    let text = format!("!0 = {}!1{}", "!DILocation(scope: !1, inlinedAt: ".repeat(1000), ")".repeat(1000));
+    assert!(wavetank_frontend::parse(text.as_bytes()).unwrap_err().message.contains("nest at most"));
 }
 
 #[test]
@@ -50,8 +58,10 @@ fn long_chains_of_calls_and_initializers_are_followed() {
 fn long_chains_of_inlining_and_scopes_are_followed() {
     const LENGTH: u32 = 20_000;
     let text = lines(LENGTH, |n, next| {
-        format!("!1{n:05} = !DILocation(line: {next}, scope: !200000, inlinedAt: !1{next:05})
-            !2{n:05} = distinct !DILexicalBlock(scope: !2{next:05})")
+        format!(
+            "!1{n:05} = !DILocation(line: {next}, scope: !200000, inlinedAt: !1{next:05})
+            !2{n:05} = distinct !DILexicalBlock(scope: !2{next:05})"
+        )
     }) + &format!(
         r#"!1{LENGTH} = !DILocation(line: 0, scope: !200000)
         !2{LENGTH} = distinct !DISubprogram(name: "outer", file: !DIFile(filename: "a.cl", directory: "/src"))

@@ -102,7 +102,9 @@ fn fence_tags_have_two_spellings() {
         !1 = !{!"amdgpu-synchronize-as", !"local"}
         !2 = !{!0, !1, !3}
         !3 = !{!"other", !"local"}"#;
-    for (node, spaces) in [Spaces::GLOBAL, Spaces::LDS, Spaces::GLOBAL | Spaces::LDS, Spaces::empty()].iter().enumerate() {
+    for (node, spaces) in
+        [Spaces::GLOBAL, Spaces::LDS, Spaces::GLOBAL | Spaces::LDS, Spaces::empty()].iter().enumerate()
+    {
         let fence = operation(&format!("fence release, !mmra !{node}"), nodes);
         assert!(matches!(fence, Op::Fence { tagged, .. } if tagged == *spaces), "{fence:?}");
     }

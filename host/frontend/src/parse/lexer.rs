@@ -182,22 +182,22 @@ impl<'a> Lexer<'a> {
         Token { kind: text.map_or(Kind::Unclosed, |_| kind), text: text.unwrap_or_default(), quoted, place }
     }
 
-    /// Moves past the bracket that closes the `open` just read, far faster than token by token. Says whether
-    /// there is one.
-    pub fn skip_to_close(&mut self, open: u8, close: u8) -> bool {
-        let mut depth = 1_usize;
+    /// Moves past the bracket that closes the `open` just read, far faster than token by token. If there is
+    /// one, returns how deep that kind of bracket nests up to it.
+    pub fn skip_to_close(&mut self, open: u8, close: u8) -> Option<u32> {
+        let (mut depth, mut deepest) = (1, 1);
         while depth > 0 {
             self.take_while(|byte| !STRUCTURAL[usize::from(byte)]);
-            match self.peek() {
-                None => return false,
-                Some(b'"') => _ = self.quoted(),
-                Some(byte) => {
-                    depth = depth + usize::from(byte == open) - usize::from(byte == close);
+            match self.peek()? {
+                b'"' => _ = self.quoted(),
+                byte => {
+                    depth = depth + u32::from(byte == open) - u32::from(byte == close);
+                    deepest = deepest.max(depth);
                     self.offset += 1;
                 }
             }
         }
-        true
+        Some(deepest)
     }
 
     #[inline]

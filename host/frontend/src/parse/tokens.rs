@@ -113,10 +113,14 @@ impl<'a> Parser<'a> {
                 return Ok(());
             }
         };
-        if !self.lexer.skip_to_close(open, close) {
+        let Some(depth) = self.lexer.skip_to_close(open, close) else {
             let (open, close) = (char::from(open), char::from(close));
             let message = format!("this `{open}` is never closed: a `{close}` or a quote is missing after it");
             return Err(error_at(self.token.place.line, message));
+        };
+        // Metadata written in place is skipped once for each level around it. The slack is for a body or a call.
+        if depth > 2 * MAX_NESTING {
+            return Err(Error { line: self.token.place.line, ..self.too_deep() });
         }
         self.advance();
         Ok(())
@@ -136,7 +140,7 @@ impl<'a> Parser<'a> {
 
     #[cold]
     pub(super) fn too_deep(&self) -> Error {
-        self.error(format!("types and constants may nest at most {MAX_NESTING} deep"))
+        self.error(format!("types, constants and metadata may nest at most {MAX_NESTING} deep"))
     }
 
     /// An error about the token.

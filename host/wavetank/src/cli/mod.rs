@@ -8,6 +8,7 @@ mod console;
 mod devices;
 mod doctor;
 mod environment;
+mod lds;
 mod legalize;
 mod options;
 mod table;
@@ -37,6 +38,8 @@ const EXIT_STATUSES: &str = "Exit status: 0 nothing wrong; 1 a fault in the kern
 enum Command {
     /// Show the waits, cache bits and cache instructions that each memory operation gets
     Legalize(legalize::Legalize),
+    /// Show each kernel's LDS layout and what it does to occupancy
+    Lds(lds::Lds),
     /// List the known devices, or show one with its cache hierarchy
     Devices(devices::Devices),
     /// Print the LLVM IR that a file is compiled to, which runs with no compiler
@@ -49,6 +52,7 @@ impl Command {
     fn run(self, console: &Console) -> Result<Status> {
         match self {
             Self::Legalize(command) => command.run(console),
+            Self::Lds(command) => command.run(console),
             Self::Devices(command) => command.run(console),
             Self::Compile(command) => command.run(console),
             Self::Doctor(command) => command.run(console),

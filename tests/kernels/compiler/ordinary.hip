@@ -1,4 +1,5 @@
 // What ordinary HIP kernels use, beside a host program. Each work-item writes a row of `out`.
+#include <assert.h>
 #include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>
 

@@ -26,7 +26,7 @@ impl Doctor {
         if self.install {
             let no_home = || Error::new("there is no data folder to install into").help("set HOME or XDG_DATA_HOME");
             let toolchain = compiler.search.toolchain.as_ref().ok_or_else(no_home)?;
-            console.remark("checking for, or else downloading, about 130 MB from conda-forge");
+            console.remark("installing what is missing from conda-forge, which may take a few minutes");
             toolchain.install(&compiler.search)?;
             console.remark(format!("clang and the device libraries are in {}", toolchain.folder().display()));
         }

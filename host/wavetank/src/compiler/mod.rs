@@ -100,14 +100,11 @@ impl Compiler {
     }
 
     fn compile_hip(&self, clang: Clang, target: &Target) -> Result<Compiled> {
-        let headers = hip::Headers::new(self.search.hip()?)?;
         let clang = clang
             .flags(["--cuda-device-only", &format!("--offload-arch={}", target.processor)])
-            // The default printf calls back into a host runtime.
-            .flags(["-mprintf-kind=buffered"])
             .path_flag("--rocm-device-lib-path=", &self.search.device_libs_for(&target.processor)?)
             .flags(flags::defaults(target));
-        headers.add_to(clang).flags(&self.flags).compile("hip").map_err(|error| headers.explain(error))
+        hip::compile(clang, self.search.hip()?.as_deref(), &self.flags)
     }
 }
 

@@ -1,10 +1,11 @@
 //! The headers that HIP source is compiled with: an installation's, or else a small set of our own.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::{fs, io};
 
 use tempfile::TempDir;
 
+use super::Compiled;
 use super::clang::Clang;
 use crate::{Error, Result};
 
@@ -12,9 +13,11 @@ use crate::{Error, Result};
 const OLDEST_MAJOR: u32 = 6;
 
 const RUNTIME: &str = "hip/hip_runtime.h";
+const PRINTF: &str = "hip/wavetank_printf.h";
 const FORWARD: &str = "#include <hip/hip_runtime.h>\n";
-const BUILT_IN: [(&str, &str); 10] = [
+const BUILT_IN: [(&str, &str); 11] = [
     (RUNTIME, include_str!("include/hip/hip_runtime.h")),
+    (PRINTF, include_str!("include/hip/wavetank_printf.h")),
     ("hip/hip_atomics.h", include_str!("include/hip/hip_atomics.h")),
     ("hip/hip_fp16.h", include_str!("include/hip/hip_fp16.h")),
     ("hip/hip_runtime_api.h", include_str!("include/hip/hip_runtime_api.h")),
@@ -26,52 +29,49 @@ const BUILT_IN: [(&str, &str); 10] = [
     ("cuda_fp16.h", "#include <hip/hip_fp16.h>\n"),
 ];
 
-pub(super) enum Headers {
-    Installed(PathBuf),
-    BuiltIn(TempDir),
+/// Compiles HIP with the headers of `installation`, or else the built-in ones. `flags` come last.
+pub(super) fn compile(clang: Clang, installation: Option<&Path>, flags: &[String]) -> Result<Compiled> {
+    let built_in = write_headers().map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
+    let root = installation.unwrap_or(built_in.path());
+    let clang = match installation {
+        Some(root) => clang.path_flag("--hip-path=", root),
+        None => clang.flags(["-nogpuinc"]),
+    };
+    let compiled = clang
+        // clang wraps the C++ library for device code only if it knows a version, which not every installation states.
+        .flags([format!("--hip-version={}.0.0", major_version(root).unwrap_or(OLDEST_MAJOR))])
+        .path_flag("-isystem", &root.join("include"))
+        // hipcc and nvcc include the runtime's header too.
+        .flags(["-include", RUNTIME])
+        // The default printf calls back into a host runtime.
+        .flags(["-mprintf-kind=buffered"])
+        .path_flag("-include", &built_in.path().join("include").join(PRINTF))
+        // The folder is gone before anything is reported, and its name would make each compilation differ.
+        .flags([format!("-fdebug-prefix-map={}=built-in", built_in.path().display())])
+        .flags(flags)
+        .compile("hip")
+        .map_err(|error| if installation.is_none() { blame_built_in(error) } else { error })?;
+    let ir = String::from_utf8_lossy(&compiled.ir)
+        .replace("@__printf_alloc(", "@__printf_alloc.forward(")
+        .replace("@__wavetank_printf_alloc(", "@__printf_alloc(");
+    Ok(Compiled { ir: ir.into_bytes(), ..compiled })
 }
 
-impl Headers {
-    pub fn new(installation: Option<PathBuf>) -> Result<Self> {
-        let write_out = || {
-            let root = TempDir::new()?;
-            fs::create_dir_all(root.path().join("include/hip"))?;
-            BUILT_IN.iter().try_for_each(|(name, text)| fs::write(root.path().join("include").join(name), text))?;
-            Ok(Self::BuiltIn(root))
-        };
-        match installation {
-            Some(root) => Ok(Self::Installed(root)),
-            None => write_out().map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause)),
-        }
-    }
+fn write_headers() -> io::Result<TempDir> {
+    let root = TempDir::new()?;
+    let include = root.path().join("include");
+    fs::create_dir_all(include.join("hip"))?;
+    BUILT_IN.iter().try_for_each(|(name, text)| fs::write(include.join(name), text))?;
+    Ok(root)
+}
 
-    /// Puts the headers on the include path, and includes the runtime's as hipcc and nvcc do.
-    pub fn add_to<'a>(&self, clang: Clang<'a>) -> Clang<'a> {
-        let (root, clang) = match self {
-            Self::Installed(root) => (root.as_path(), clang.path_flag("--hip-path=", root)),
-            Self::BuiltIn(root) => {
-                // The folder is gone before anything is reported, and its name would make each compilation differ.
-                let renamed = format!("-fdebug-prefix-map={}=built-in", root.path().display());
-                (root.path(), clang.flags(["-nogpuinc", &renamed]))
-            }
-        };
-        // clang wraps the C++ library for device code only if it knows a version, which not every installation states.
-        let major = major_version(root).unwrap_or(OLDEST_MAJOR);
-        clang
-            .flags([&format!("--hip-version={major}.0.0"), "-include", RUNTIME])
-            .path_flag("-isystem", &root.join("include"))
+/// Adds to a compiler's `error` that the fault may be what the built-in headers lack.
+fn blame_built_in(error: Error) -> Error {
+    let lacks = |said: &str| ["undeclared", "unknown type", "not found"].iter().any(|sign| said.contains(sign));
+    if !error.transcript.as_deref().is_some_and(lacks) {
+        return error;
     }
-
-    /// Adds to a compiler's `error` that the fault may be what the built-in headers lack.
-    pub fn explain(&self, error: Error) -> Error {
-        let lacks = |said: &str| ["undeclared", "unknown type", "not found"].iter().any(|sign| said.contains(sign));
-        match self {
-            Self::BuiltIn(_) if error.transcript.as_deref().is_some_and(lacks) => {
-                error.help("wavetank's own HIP headers were used, which cover a part of HIP; HIP_PATH names a full set")
-            }
-            _ => error,
-        }
-    }
+    error.help("wavetank's own HIP headers were used, which cover a part of HIP; HIP_PATH names a full set")
 }
 
 /// Whether the installation at `root` is new enough to be picked without being named.

@@ -100,7 +100,10 @@ fn damaged_files_are_read_or_refused_at_a_line() {
                 _ => {}
             }
             if let Err(error) = wavetank_frontend::parse(&damaged) {
-                assert!((1..=damaged.split(|&byte| byte == b'\n').count()).contains(&(error.line as usize)), "{error}");
+                assert!(
+                    (1..=damaged.split(|byte| b"\r\n".contains(byte)).count()).contains(&(error.line as usize)),
+                    "{error}"
+                );
                 assert!(!error.message.contains(char::is_control), "{error:?}");
             }
         }

@@ -42,9 +42,11 @@ fn hand_written_ir_is_resolved() {
 }
 
 #[test]
-fn a_file_saved_on_windows_means_the_same() {
-    let windows = format!("\u{feff}{}", by_hand().trim_end().replace('\n', "\r\n"));
-    assert_eq!(format!("{:?}", parsed(&windows)), format!("{:?}", parsed(&by_hand())));
+fn line_endings_and_a_byte_order_mark_change_nothing() {
+    for ending in ["\r\n", "\r"] {
+        let saved = format!("\u{feff}{}", by_hand().trim_end().replace('\n', ending));
+        assert_eq!(format!("{:?}", parsed(&saved)), format!("{:?}", parsed(&by_hand())));
+    }
 }
 
 #[test]

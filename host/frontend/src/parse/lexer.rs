@@ -114,7 +114,7 @@ const fn byte_set(members: &[u8]) -> [bool; 256] {
 }
 
 static IN_WORD: [bool; 256] = byte_set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-+$._");
-static STRUCTURAL: [bool; 256] = byte_set(b"()[]{}\"\n;/");
+static STRUCTURAL: [bool; 256] = byte_set(b"()[]{}\"\n\r;/");
 
 #[derive(Clone, Copy)]
 pub struct Lexer<'a> {
@@ -142,12 +142,13 @@ impl<'a> Lexer<'a> {
     pub fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.text.get(self.offset)? {
-                b' ' | b'\t' | b'\r' => self.offset += 1,
-                b'\n' => {
+                b' ' | b'\t' => self.offset += 1,
+                b'\r' if self.text.get(self.offset + 1) == Some(&b'\n') => self.offset += 1,
+                b'\n' | b'\r' => {
                     self.offset += 1;
                     self.line += 1;
                 }
-                b';' => _ = self.take_while(|byte| byte != b'\n'),
+                b';' => _ = self.take_while(|byte| byte != b'\n' && byte != b'\r'),
                 b'/' if self.text.get(self.offset + 1) == Some(&b'*') => self.skip_block_comment(),
                 byte => return Some(byte),
             }

@@ -138,15 +138,79 @@ fn numbers_print_as_they_do_in_c() {
     let cases: Vec<_> = (0..4000).map(|_| random_conversion(&mut rng)).collect();
     let mut program = String::from("int printf(const char *, ...);\nint main(void) {\n");
     cases.iter().for_each(|(format, value, _)| writeln!(program, r#"printf("{format}\n", {value});"#).unwrap());
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("oracle.c"), program + "}").unwrap();
-    let compiled = Command::new("clang-22").args(["-w", "oracle.c", "-o", "oracle"]).current_dir(&folder).status();
-    assert!(compiled.expect("tests/run installs clang-22").success());
-    let wanted = String::from_utf8(Command::new(folder.path().join("oracle")).output().unwrap().stdout).unwrap();
+    let wanted = String::from_utf8(run_on_host(&[("oracle.c", &(program + "}"))])).unwrap();
     assert_eq!(wanted.lines().count(), cases.len());
     let wrong: Vec<_> = std::iter::zip(&cases, wanted.lines())
         .map(|((format, _, bits), wanted)| (format, hip(format, &[&bits.to_le_bytes()]).unwrap(), wanted))
         .filter(|(_, got, wanted)| got != wanted)
         .collect();
     assert!(wrong.is_empty(), "{} differ: {:?}", wrong.len(), &wrong[..wrong.len().min(25)]);
+}
+
+fn output(command: &mut Command) -> Vec<u8> {
+    let output = command.output().expect("tests/run installs clang");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+/// Builds a program from `files`, given by name and text, and returns what it prints.
+fn run_on_host(files: &[(&str, &str)]) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    let names = files.iter().map(|(name, _)| name);
+    output(Command::new("clang-22").args(["-w", "-o", "program"]).args(names).current_dir(&folder));
+    output(&mut Command::new(folder.path().join("program")))
+}
+
+const CALLS: &str = r#"
+    printf("%s %d: %c|%5s|%s|%-6s|\n", "even", n, n, "", "abcdefgh", "hello");
+    printf("%hhd %hu %ld %x %.2f %g %e\t\\ 100%%\n", (char)-n, (ushort)-n, (long)n << 33, -n, n / 2.0f, 0.1, n * 1e9);
+    printf("%s\n", "test");
+"#;
+
+/// Calls the kernel, and writes the size and the bytes of each record.
+const DRIVER: &str = r#"
+    #include <stdio.h>
+    #include <string.h>
+    static char record[256];
+    static unsigned char size;
+    static void flush(void) { if (size) putchar(size), fwrite(record, 1, size, stdout); }
+    void *__printf_alloc(unsigned wanted) { flush(); size = wanted; return memset(record, UNWRITTEN, size); }
+    void k(int);
+    int main(void) { k(65); flush(); }
+"#;
+
+/// Compiles `source` for a GPU, runs that IR on the host, and renders the records that it writes.
+fn printed_by(clang: &str, flags: &str, source: &str) -> String {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, source).unwrap();
+    let flags = flags.split(' ').chain(["-w", "-nogpulib", "-O2", "-S", "-emit-llvm", "-o", "-"]);
+    let ir = String::from_utf8(output(Command::new(clang).args(flags).arg(file.path()))).unwrap();
+    let formats = wavetank_frontend::parse(ir.as_bytes()).unwrap().printf_formats;
+    let portable = ir.lines().filter(|line| !line.starts_with("target ") && !line.starts_with("attributes "));
+    let portable = portable.collect::<Vec<_>>().join("\n").replace("amdgpu_kernel", "");
+    let records =
+        run_on_host(&[("k.ll", &portable), ("driver.c", &DRIVER.replace("UNWRITTEN", &UNWRITTEN.to_string()))]);
+    let (mut records, mut out) = (&records[..], Vec::new());
+    while let Some(&size) = records.split_off_first() {
+        render(&formats, records.split_off(..size.into()).unwrap(), &mut out).unwrap();
+    }
+    String::from_utf8(out).unwrap()
+}
+
+#[test]
+fn what_clang_writes_prints_as_it_does_in_c() {
+    let body = format!("void k(int n) {{ typedef unsigned short ushort; {CALLS} }}");
+    let in_c = run_on_host(&[("k.c", &format!("#include <stdio.h>\n{body} int main(void) {{ k(65); }}"))]);
+    let wanted = String::from_utf8(in_c).unwrap();
+    for clang in ["clang-14", "clang-19", "clang-22"] {
+        let flags = "-x cl -cl-std=CL2.0 -target amdgcn-amd-amdhsa -mcpu=gfx900";
+        assert_eq!(printed_by(clang, flags, &format!("kernel {body}")), wanted, "{clang}");
+    }
+    let declaration = "__attribute__((device)) int printf(const char *, ...);";
+    let hip = format!(r#"extern "C" {{ {declaration} __attribute__((global)) {body} }}"#);
+    for clang in ["clang-19", "clang-22"] {
+        let flags = "-x hip --cuda-device-only -nogpuinc --offload-arch=gfx900 -mprintf-kind=buffered";
+        assert_eq!(printed_by(clang, flags, &hip), wanted, "{clang}");
+    }
 }

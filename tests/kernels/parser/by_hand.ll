@@ -1,9 +1,9 @@
 ; What people write and clang does not: no triple, uses before definitions, names left out.
-@"a b" = addrspace(1) global %pair { i8 -1, [2x i16] [i16 u0x10, i16 65535] }, section "data", align 8
+%pair = type { i8, %halves }
+%halves = type { [2x i16] }
+@"a b" = addrspace(1) global %pair { i8 -1, %halves { [2 x i16] [i16 u0x10, i16 65535] } }, section "data", align 8
 @to_field = addrspace(4) constant ptr addrspace(1) getelementptr inbounds (%pair, ptr addrspace(1) @"a b", i32 0, i32 1)
 @other_name = alias i32 (i32), ptr @helper
-%pair = type { i8, %halves }
-%halves = type [2 x i16]
 
 define amdgpu_kernel void @kernel(ptr addrspace(1) %out, i32, <2 x float> inreg) #0 {
   %id = call i32 @llvm.amdgcn.workitem.id.x() nounwind readnone

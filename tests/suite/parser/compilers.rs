@@ -113,11 +113,13 @@ fn damaged_files_are_read_or_refused_at_a_line() {
 #[test]
 fn what_llvm_accepts_is_accepted() {
     let (mut rng, scratch, text) = (fastrand::Rng::with_seed(2), Scratch::new(), by_hand());
-    let mutants = std::iter::repeat_with(|| mutate(&text, &mut rng));
-    for (mutant, error) in
-        mutants.filter_map(|one| wavetank_frontend::parse(one.as_bytes()).err().map(|e| (one, e))).take(100)
-    {
-        let llvm = Run::of(Command::new("llvm-as-22").arg("--disable-output").arg(scratch.write("mutant.ll", &mutant)));
-        assert_ne!(llvm.status, Some(0), "{error}\n{mutant}");
+    let llvm =
+        |text: &str| Run::of(Command::new("llvm-as-22").arg("--disable-output").arg(scratch.write("m.ll", text)));
+    llvm(&text).success();
+    for _ in 0..150 {
+        let mutant = mutate(&text, &mut rng);
+        if let Err(error) = wavetank_frontend::parse(mutant.as_bytes()) {
+            assert_ne!(llvm(&mutant).status, Some(0), "{error}\n{mutant}");
+        }
     }
 }

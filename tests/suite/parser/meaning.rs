@@ -19,7 +19,7 @@ fn operation(body: &str, rest: &str) -> Op {
 fn hand_written_ir_is_resolved() {
     let module = parsed(&by_hand());
     assert_eq!(module.variables[0].name, "a b");
-    assert_eq!(module.types.display(module.variables[0].ty), "{ i8, [2 x i16] }");
+    assert_eq!(module.types.display(module.variables[0].ty), "{ i8, { [2 x i16] } }");
     assert_eq!(module.functions[1].attribute("key"), Some("value"));
     assert!(module.functions[function(&module, "llvm.amdgcn.workitem.id.x").index()].blocks.is_empty());
 

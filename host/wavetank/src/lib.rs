@@ -4,6 +4,7 @@ pub mod compiler;
 pub mod device;
 mod error;
 pub mod examples;
+mod files;
 pub mod launch;
 pub mod report;
 pub mod sim;

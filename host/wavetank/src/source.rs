@@ -1,15 +1,16 @@
 //! A file of kernels, compiled if need be and parsed.
 
 use std::borrow::Cow;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use wavetank_frontend::ir::{FunctionId, Location, LocationId, Module};
+use wavetank_frontend::ir::{FunctionId, Location, LocationId, Module, VariableId};
 
 use crate::compiler::{Compiler, Language, Target};
 use crate::error::listed;
 use crate::report::Place;
-use crate::{Error, Result};
+use crate::{Error, Result, files};
+
+const MAX_IR_MIB: u64 = 1024;
 
 /// The IR of one file, and what it takes to point back into that file.
 #[derive(Debug)]
@@ -30,7 +31,7 @@ impl Source {
     pub fn load(path: &Path, compiler: &Compiler, target: &Target) -> Result<Self> {
         let language = Language::of(path)?;
         if language == Language::IrText {
-            return Self::from_ir(path, &fs::read(path).map_err(|cause| Error::io("read", path, cause))?);
+            return Self::from_ir(path, &files::read(path, MAX_IR_MIB)?);
         }
         let compiled = compiler.compile(path, language, target)?;
         Self { warnings: compiled.warnings, ..Self::empty(path, false) }.parse(&compiled.ir)
@@ -72,11 +73,25 @@ impl Source {
         plain_name(&self.module.functions[function.index()].name)
     }
 
+    /// The global variable called `name`, mangled or not.
+    pub fn variable(&self, name: &str) -> Result<VariableId> {
+        let variables = || (0..).map(VariableId).zip(&self.module.variables);
+        match Fit::best(name, variables().map(|(id, variable)| (id, variable.name.as_str())))[..] {
+            [only] => Ok(only),
+            [] => {
+                let names: Vec<_> = variables().map(|(_, variable)| plain_name(&variable.name)).collect();
+                let error = Error::new(format!("{} has no variable `{name}`", self.path.display()));
+                Err(error.suggest(name, names.iter().map(AsRef::as_ref)))
+            }
+            _ => Err(Error::new(format!("several variables are called `{name}`")).help("give its full name")),
+        }
+    }
+
     /// The kernel called `name`, mangled or not; with no name, the only kernel.
     pub fn kernel(&self, name: Option<&str>) -> Result<FunctionId> {
         let file = self.path.display();
         let symbol = |id: FunctionId| self.module.functions[id.index()].name.as_str();
-        let mut kernels: Vec<FunctionId> = self.kernels().collect();
+        let kernels: Vec<FunctionId> = self.kernels().collect();
         let names: Vec<Cow<str>> = kernels.iter().map(|&id| self.name(id)).collect();
         let Some(name) = name else {
             return match kernels[..] {
@@ -86,12 +101,11 @@ impl Source {
                     .help(format!("pick one with --kernel: {}", listed(&names)))),
             };
         };
-        let fit = |id| Fit::of(name, symbol(id));
-        let Some(best) = kernels.iter().filter_map(|&id| fit(id)).min() else {
+        let kernels = Fit::best(name, kernels.into_iter().map(|id| (id, symbol(id))));
+        if kernels.is_empty() {
             let error = Error::new(format!("{file} has no kernel `{name}`"));
             return Err(error.suggest(name, names.iter().map(AsRef::as_ref)));
-        };
-        kernels.retain(|&id| fit(id) == Some(best));
+        }
         if let [only] = kernels[..] {
             return Ok(only);
         }
@@ -133,6 +147,13 @@ enum Fit {
 }
 
 impl Fit {
+    /// Those of the `symbols` that `name` fits best.
+    fn best<'a, Id>(name: &str, symbols: impl Iterator<Item = (Id, &'a str)>) -> Vec<Id> {
+        let fits: Vec<_> = symbols.filter_map(|(id, symbol)| Some((id, Self::of(name, symbol)?))).collect();
+        let best = fits.iter().map(|&(_, fit)| fit).min();
+        fits.into_iter().filter(|&(_, fit)| Some(fit) == best).map(|(id, _)| id).collect()
+    }
+
     fn of(name: &str, symbol: &str) -> Option<Self> {
         if name == symbol {
             return Some(Self::Symbol);

@@ -5,8 +5,6 @@
 mod node;
 mod values;
 
-use std::fs::File;
-use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
@@ -17,12 +15,12 @@ use super::scalar::parse_count;
 use super::{Entry, Extent, Grid, Launch, Save, has_extension, parse_wave_size};
 use crate::compiler::harmless_flag;
 use crate::report::Place;
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 use node::{Field, Node};
 
 /// The newest version of the format. A later wavetank still reads every earlier one.
 const VERSION: u64 = 1;
-const MAX_BYTES: u64 = 256 << 20;
+const MAX_MIB: u64 = 256;
 
 #[rustfmt::skip]
 const KEYS: [&str; 19] = [
@@ -31,12 +29,7 @@ const KEYS: [&str; 19] = [
 ];
 
 pub(super) fn read(path: &Path) -> Result<Launch> {
-    let mut bytes = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-    if read.map_err(|cause| Error::io("read", path, cause))? as u64 > MAX_BYTES {
-        let error = Error::new(format!("{} is larger than {} MiB", path.display(), MAX_BYTES >> 20));
-        return Err(error.help("keep large buffers in .npy files"));
-    }
+    let bytes = files::read(path, MAX_MIB)?;
     let text = str::from_utf8(&bytes).map_err(|cause| {
         let line = bytes[..cause.valid_up_to()].split(|&byte| byte == b'\n').count();
         Error::new(format!("{}:{line}: a launch file must be saved as UTF-8", path.display()))

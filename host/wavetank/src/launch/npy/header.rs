@@ -10,6 +10,8 @@ const MAGIC: &[u8] = b"\x93NUMPY";
 /// The data starts at a multiple of this.
 const ALIGN: usize = 64;
 const MAX_BYTES: u32 = 1 << 20;
+/// As in NumPy.
+const MAX_DIMENSIONS: usize = 64;
 /// How deeply records may nest.
 const MAX_DEPTH: u32 = 32;
 
@@ -108,7 +110,7 @@ fn field_bytes(field: &str, depth: u32) -> io::Result<u64> {
 }
 
 fn shape(tuple: &str) -> io::Result<Vec<u64>> {
-    let lengths = items(tuple, "()").ok_or_else(malformed)?;
+    let lengths = items(tuple, "()").filter(|lengths| lengths.len() <= MAX_DIMENSIONS).ok_or_else(malformed)?;
     // Python 2 wrote long integers with an L.
     lengths.iter().map(|length| length.trim_end_matches('L').parse().map_err(|_| malformed())).collect()
 }

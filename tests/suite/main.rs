@@ -2,9 +2,13 @@
 
 mod command_line;
 mod compiler;
+mod devices;
 mod doctor;
 mod launch;
 mod lds;
+mod legalize;
+mod llc;
 mod npy;
 mod parser;
+mod plugins;
 mod support;

@@ -29,8 +29,11 @@ struct Expansion<'a, P: ?Sized> {
 
 impl<'a, P: Policy + ?Sized> Expansion<'a, P> {
     fn new(op: &MemoryOp, policy: &'a P) -> Self {
+        let features = policy.machine().features;
+        let as_flat = op.spaces == Spaces::SCRATCH && op.is_atomic() && features.contains(Features::SCRATCH_ATOMICS);
+        let op = &MemoryOp { spaces: if as_flat { Spaces::FLAT } else { op.spaces }, ..*op };
         let scope = match op.scope.min(widest_scope(op)) {
-            Scope::Cluster if !policy.machine().features.contains(Features::CLUSTERS) => Scope::Agent,
+            Scope::Cluster if !features.contains(Features::CLUSTERS) => Scope::Agent,
             scope => scope,
         };
         let own_spaces_only = op.kind == OpKind::Fence || op.hints.contains(Hints::ONE_ADDRESS_SPACE);

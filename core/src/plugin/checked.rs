@@ -8,11 +8,10 @@ use bytemuck::CheckedBitPattern;
 
 use super::machine::require;
 use super::{
-    ABI_VERSION, Carriers, Description, FAILED, Features, Level, MAX_LEVELS, Machine, Part, Support, Table, Target,
+    ABI_VERSION, CacheOpList, Carriers, Description, FAILED, Features, Level, MAX_LEVELS, Machine, Part, Support,
+    Table, Target,
 };
-use crate::legalizer::{
-    Bits, CacheOp, CacheOps, Counters, MAX_CACHE_OPS, MemoryOp, Mode, Policy, PolicyError, Scope, WaitQuery,
-};
+use crate::legalizer::{Bits, CacheOps, Counters, MemoryOp, Mode, Policy, PolicyError, Scope, WaitQuery};
 use crate::shape::WaveSize;
 
 /// Why a [`Table`] cannot be used.
@@ -125,7 +124,7 @@ pub struct PluginPolicy {
     machine: Machine,
 }
 
-type CacheHook = extern "C" fn(&Target, Scope, &mut [CacheOp; MAX_CACHE_OPS]) -> u32;
+type CacheHook = extern "C" fn(&Target, Scope, &mut CacheOpList) -> u32;
 
 impl PluginPolicy {
     /// The same answers on hardware that lacks some of the description's assumed features.
@@ -150,10 +149,10 @@ impl PluginPolicy {
     }
 
     fn cache_ops(&self, hook: &'static str, call: Option<CacheHook>, scope: Scope) -> Result<CacheOps, PolicyError> {
-        let mut slots = [CacheOp::default(); MAX_CACHE_OPS];
-        let count = answer(hook, call.map(|call| call(&self.target, scope, &mut slots)))?;
+        let mut list = CacheOpList::default();
+        let count = answer(hook, call.map(|call| call(&self.target, scope, &mut list)))?;
         let out_of_range = |value, expected| PolicyError::OutOfRange { hook, value, expected };
-        let ops = slots.get(..count as usize).ok_or(out_of_range(count, "a count of at most 4 instructions"))?;
+        let ops = list.ops.get(..count as usize).ok_or(out_of_range(count, "a count of at most 4 instructions"))?;
         for op in ops {
             if usize::from(op.instruction) >= self.machine.cache_instructions.len() {
                 return Err(out_of_range(op.instruction.into(), "an index into `cache_instructions`"));

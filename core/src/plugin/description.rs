@@ -57,6 +57,8 @@ bitflags! {
         const CUMULATIVE_WAIT = 16;
         /// A write-back stays behind everything that its ordering domain queued, not only its own wave.
         const CUMULATIVE_WRITEBACK = 32;
+        /// Other work-items can reach scratch, so atomics on it are flat ones. Without it they are plain accesses.
+        const SCRATCH_ATOMICS = 64;
     }
 
     /// A set of cache levels, counted from the wave.
@@ -111,7 +113,7 @@ bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
     #[repr(transparent)]
     pub struct Effect: u8 {
-        /// Copies dirty bytes to the next level, behind earlier accesses.
+        /// Waits for earlier accesses, even if it reaches no cache, then copies dirty bytes to memory.
         const WRITE_BACK = 1;
         /// Drops clean bytes, at issue.
         const INVALIDATE = 2;
@@ -211,7 +213,7 @@ pub struct BitName {
     pub name: Name,
     /// The bits that it spells.
     pub field: Bits,
-    /// Their value.
+    /// Their value. A name for zero is understood but never printed.
     pub value: Bits,
     /// The instructions on which it is spelled so.
     pub carriers: Carriers,
@@ -284,6 +286,7 @@ pub struct WaitField {
     /// The instruction's name in assembly.
     pub mnemonic: Name,
     /// The bits of the immediate that hold the limit, from its lowest to its highest. They may have gaps.
+    /// With none, the limit is always zero.
     pub mask: u16,
     /// The counter, as a set of one.
     pub counter: Counters,

@@ -2,8 +2,8 @@
 
 use core::mem::MaybeUninit;
 
-use super::{ABI_VERSION, Description, Name, Support, Table, Target};
-use crate::legalizer::{Bits, CacheOp, CacheOps, Counters, MAX_CACHE_OPS, MemoryOp, Scope, WaitQuery};
+use super::{ABI_VERSION, CacheOpList, Description, Name, Support, Table, Target};
+use crate::legalizer::{Bits, CacheOp, CacheOps, Counters, MemoryOp, Scope, WaitQuery};
 
 /// A generation, stated as its differences from an ancestor. The functions are the hooks of [`Table`].
 pub trait Generation {
@@ -115,17 +115,15 @@ extern "C" fn wait<G: Generation, U: Guard>(target: &Target, query: &WaitQuery) 
     U::call(|| G::wait(target, query).bits().into())
 }
 
-type Slots = [CacheOp; MAX_CACHE_OPS];
-
-extern "C" fn writeback<G: Generation, U: Guard>(target: &Target, scope: Scope, slots: &mut Slots) -> u32 {
-    U::call(|| fill(slots, &G::writeback(target, scope)))
+extern "C" fn writeback<G: Generation, U: Guard>(target: &Target, scope: Scope, list: &mut CacheOpList) -> u32 {
+    U::call(|| fill(list, &G::writeback(target, scope)))
 }
 
-extern "C" fn invalidate<G: Generation, U: Guard>(target: &Target, scope: Scope, slots: &mut Slots) -> u32 {
-    U::call(|| fill(slots, &G::invalidate(target, scope)))
+extern "C" fn invalidate<G: Generation, U: Guard>(target: &Target, scope: Scope, list: &mut CacheOpList) -> u32 {
+    U::call(|| fill(list, &G::invalidate(target, scope)))
 }
 
-fn fill(slots: &mut Slots, ops: &[CacheOp]) -> u32 {
-    slots[..ops.len()].copy_from_slice(ops);
+fn fill(list: &mut CacheOpList, ops: &[CacheOp]) -> u32 {
+    list.ops[..ops.len()].copy_from_slice(ops);
     ops.len() as u32
 }

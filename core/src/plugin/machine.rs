@@ -116,7 +116,7 @@ impl Machine {
         let mut spelled = Bits::empty();
         self.bit_names.iter().filter(move |bit| {
             let fits = bit.carriers.contains(carrier) && bits & bit.field == bit.value && bits.contains(bit.requires);
-            let first = fits && !spelled.intersects(bit.field);
+            let first = fits && !bit.value.is_empty() && !spelled.intersects(bit.field);
             spelled |= bit.field.when(first);
             first
         })
@@ -153,7 +153,7 @@ impl Machine {
             require(rule.mask.contains(rule.value), "a rule's `value` has bits outside its `mask`")?;
         }
         for bit in &self.bit_names {
-            require(!bit.value.is_empty() && bit.field.contains(bit.value), "a bit name's `value` misses its `field`")?;
+            require(!bit.field.is_empty() && bit.field.contains(bit.value), "a bit name's `value` misses its `field`")?;
             require(known(bit.carriers), "a bit name's `carriers` is empty or unknown")?;
         }
         for instruction in &self.cache_instructions {
@@ -174,7 +174,7 @@ impl Machine {
         }
         for field in &self.wait_fields {
             let one_counter = field.counter.bits().is_power_of_two() && self.all_counters().contains(field.counter);
-            require(one_counter && field.mask != 0, "a wait field needs a `mask` and exactly one of `counters`")?;
+            require(one_counter, "a wait field's `counter` is not exactly one of `counters`")?;
         }
         require(self.all_counters().contains(self.barrier_wait), "`barrier_wait` names a counter that `counters` lacks")
     }

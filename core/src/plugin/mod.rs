@@ -16,7 +16,7 @@ pub use description::*;
 pub use generation::{Generation, Guard, Unguarded};
 pub use machine::{ExplicitWait, Machine};
 pub use name::{NAME_BYTES, Name};
-pub use table::{ABI_VERSION, FAILED, SYMBOL, Support, Table, Target};
+pub use table::{ABI_VERSION, CacheOpList, FAILED, SYMBOL, Support, Table, Target};
 
 /// Everything that the author of a generation needs.
 pub mod prelude {

@@ -46,6 +46,14 @@ pub struct Target {
     pub mode: Mode,
 }
 
+/// Room for the instructions of one write-back or invalidation.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct CacheOpList {
+    /// The instructions, in order.
+    pub ops: [CacheOp; MAX_CACHE_OPS],
+}
+
 /// A generation.
 ///
 /// Every hook is required. Each is a pure function that any thread may call, keeps no pointer that it is
@@ -70,7 +78,7 @@ pub struct Table {
     /// Answers the counters that hold the accesses of `query`.
     pub wait: Option<extern "C" fn(target: &Target, query: &WaitQuery) -> u32>,
     /// Lists the instructions that make earlier stores visible at `scope`, and answers how many.
-    pub writeback: Option<extern "C" fn(target: &Target, scope: Scope, ops: &mut [CacheOp; MAX_CACHE_OPS]) -> u32>,
+    pub writeback: Option<extern "C" fn(target: &Target, scope: Scope, list: &mut CacheOpList) -> u32>,
     /// Lists the instructions that keep later loads from being stale at `scope`, and answers how many.
-    pub invalidate: Option<extern "C" fn(target: &Target, scope: Scope, ops: &mut [CacheOp; MAX_CACHE_OPS]) -> u32>,
+    pub invalidate: Option<extern "C" fn(target: &Target, scope: Scope, list: &mut CacheOpList) -> u32>,
 }

@@ -68,6 +68,9 @@ impl Generation for Gfx10 {
                 WaitField::new("s_waitcnt_lgkmcnt", 0x3f, LGKMCNT),
                 WaitField::new("s_waitcnt_expcnt", 0x07, EXPCNT),
                 WaitField::new("s_waitcnt_vscnt", 0x3f, VSCNT),
+                WaitField::new("s_wait_idle", 0, VMCNT),
+                WaitField::new("s_wait_idle", 0, LGKMCNT),
+                WaitField::new("s_wait_idle", 0, VSCNT),
             ]),
         }
     }

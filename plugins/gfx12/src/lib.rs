@@ -48,8 +48,9 @@ impl Generation for Gfx12 {
         let private_l2 = L2.when(target.l2_count > 1);
         let narrower =
             [Rule::when(SCOPE_SE, L0), Rule::when(SCOPE_DEV, L0 | private_l2), Rule::when(SCOPE_SYS, L0 | L2)];
+        let dirty = narrower.map(|rule| Rule { levels: rule.levels - L0, ..rule });
         let invalidate = CacheInstruction::invalidate("global_inv", narrower);
-        let write_back = CacheInstruction::write_back("global_wb", narrower);
+        let write_back = CacheInstruction::write_back("global_wb", dirty);
         let both = CacheInstruction::write_back("global_wbinv", narrower);
         Description {
             features: Features::FLAT | Features::SPLIT_BARRIERS | Features::CUMULATIVE_WRITEBACK,
@@ -58,6 +59,7 @@ impl Generation for Gfx12 {
             store_skips: padded(narrower),
             rmw_skips: [Rule::always(L0), narrower[0], narrower[1], narrower[2]],
             bit_names: padded([
+                BitName::value("scope:SCOPE_CU", SCOPE, Bits::empty(), Carriers::ANY),
                 BitName::value("scope:SCOPE_SE", SCOPE, SCOPE_SE, Carriers::ANY),
                 BitName::value("scope:SCOPE_DEV", SCOPE, SCOPE_DEV, Carriers::ANY),
                 BitName::value("scope:SCOPE_SYS", SCOPE, SCOPE_SYS, Carriers::ANY),
@@ -67,6 +69,7 @@ impl Generation for Gfx12 {
                 BitName::value("th:TH_LOAD_LU", TH, TH_LU, Carriers::LOAD),
                 BitName::value("th:TH_STORE_NT", TH, TH_NT, Carriers::STORE),
                 BitName::value("th:TH_STORE_HT", TH, Bits::new(2), Carriers::STORE),
+                BitName::value("th:TH_ATOMIC_RETURN", TH, Bits::new(1), Carriers::RMW),
                 BitName::value("th:TH_ATOMIC_NT", TH, Bits::new(2), Carriers::RMW),
             ]),
             counters: padded([
@@ -95,6 +98,10 @@ impl Generation for Gfx12 {
                 WaitField::new("s_wait_loadcnt_dscnt", 0x003f, DSCNT),
                 WaitField::new("s_wait_storecnt_dscnt", 0x3f00, STORECNT),
                 WaitField::new("s_wait_storecnt_dscnt", 0x003f, DSCNT),
+                WaitField::new("s_wait_idle", 0, LOADCNT),
+                WaitField::new("s_wait_idle", 0, STORECNT),
+                WaitField::new("s_wait_idle", 0, DSCNT),
+                WaitField::new("s_wait_idle", 0, KMCNT),
             ]),
             ..Gfx11::describe(target)
         }

@@ -51,6 +51,13 @@ pub struct Config {
     pub assumptions: Assumptions,
 }
 
+impl Config {
+    /// The processor that source is compiled for.
+    pub fn compiled_for(&self) -> &str {
+        self.compile_for.as_ref().unwrap_or(&self.processor)
+    }
+}
+
 /// The `[topology]` table.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]

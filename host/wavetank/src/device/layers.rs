@@ -150,6 +150,11 @@ impl Keys<'_> {
         layer(key).zip(layer(other)).is_some_and(|(key, other)| key < other)
     }
 
+    /// Whether `key` was set only by a config that another extends.
+    pub fn is_inherited(&self, key: &str) -> bool {
+        self.offset(key).is_some_and(|offset| self.layers.starts().any(|(start, _)| start > offset))
+    }
+
     fn offset(&self, key: &str) -> Option<usize> {
         let mut names = key.split('.');
         let first = self.table.get(names.next()?)?;

@@ -57,10 +57,10 @@ impl Device {
 
     /// What source is compiled for, to run on it.
     pub fn compile_target(&self) -> compiler::Target {
-        let processor = self.config.compile_for.as_ref().unwrap_or(&self.config.processor);
+        let processor = self.config.compiled_for();
         let wave_size = self.default_mode().wave_size;
         let usual = processor::wave_sizes(processor).is_none_or(|sizes| sizes[0] == wave_size);
-        compiler::Target { processor: processor.clone(), wave_size: (!usual).then_some(wave_size) }
+        compiler::Target { processor: processor.into(), wave_size: (!usual).then_some(wave_size) }
     }
 
     /// The wave sizes that it runs, narrowest first.
@@ -134,6 +134,9 @@ impl Device {
             }
         }
         validate::hardware(&mut config, &keys, &machine)?;
+        if keys.is_inherited("description") {
+            config.description.insert_str(0, "based on ");
+        }
         Ok(Self { name, config, generation, machine })
     }
 }

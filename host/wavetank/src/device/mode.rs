@@ -65,7 +65,9 @@ impl Device {
 }
 
 pub(super) fn default(config: &Config, plugin: Plugin) -> Mode {
-    let wave32 = config.mode.wave_size.map_or(plugin.runs(WaveSize::Wave32), |lanes| lanes == 32);
+    let compilable = processor::wave_sizes(config.compiled_for()).is_none_or(|sizes| sizes.contains(&WaveSize::Wave32));
+    let usually_wave32 = plugin.runs(WaveSize::Wave32) && (compilable || !plugin.runs(WaveSize::Wave64));
+    let wave32 = config.mode.wave_size.map_or(usually_wave32, |lanes| lanes == 32);
     Mode {
         cu_mode: config.mode.cu_mode.unwrap_or(!plugin.support().contains(Support::WGP_MODE)),
         tgsplit: config.mode.tgsplit,

@@ -3,12 +3,17 @@
 use wavetank_core::legalizer::{
     Bits, Counters, Hints, MemoryOp, Mode, OpKind, Ordering, Scope, Sequence, Spaces, Step,
 };
-use wavetank_core::plugin::{Carriers, Machine, Part};
+use wavetank_core::plugin::{Carriers, Features, Machine, Part};
 
 /// Each step of `op`'s sequence, the access included: its name, then its counters or cache bits as the
 /// assembler spells them.
 pub fn sequence(machine: &Machine, op: &MemoryOp, sequence: &Sequence) -> Vec<String> {
-    let access = (op.kind != OpKind::Fence).then(|| with_bits(machine, kind(op), Carriers::of(op.kind), sequence.bits));
+    let private = op.spaces == Spaces::SCRATCH && !machine.features.contains(Features::SCRATCH_ATOMICS);
+    let access = match op.kind {
+        OpKind::Fence => Vec::new(),
+        OpKind::Rmw | OpKind::CompareExchange if private => vec!["load".into(), "store".into()],
+        _ => vec![with_bits(machine, kind(op), Carriers::of(op.kind), sequence.bits)],
+    };
     let steps = |steps: &[Step]| steps.iter().map(|&each| step(machine, each)).collect::<Vec<_>>();
     steps(&sequence.before).into_iter().chain(access).chain(steps(&sequence.after)).collect()
 }

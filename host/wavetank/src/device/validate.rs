@@ -78,6 +78,12 @@ pub fn modes(config: &Config, keys: &Keys, plugin: Plugin) -> Result<()> {
             return Err(Error::new(message).at(keys.latest_place(&[key, "generation"])));
         }
     }
+    let (wave_size, processor) = (super::mode::default(config, plugin).wave_size, config.compiled_for());
+    if super::processor::wave_sizes(processor).is_some_and(|sizes| !sizes.contains(&wave_size)) {
+        let message = format!("the device runs wave{}, which processor {processor} lacks", wave_size.lanes());
+        let place = keys.latest_place(&["generation", "processor", "compile_for", "mode.wave_size"]);
+        return Err(Error::new(message).at(place).help("set `processor` or `compile_for` to one that has it"));
+    }
     let key = "topology.compute_units_per_die";
     if plugin.support().contains(Support::WGP_MODE) && topology.compute_units_per_die % 2 == 1 {
         let message = format!("`{key}` must be even: generation {} pairs its compute units", plugin.name());

@@ -53,7 +53,7 @@ impl Legalize {
                     }
                 },
             };
-            match device.listing(&source, &functions(&source, launch.kernel.as_deref())?)? {
+            match device.listing(&source, &functions(&source, launch.kernel.as_deref(), is_ir)?)? {
                 Ok(listing) => columns.push(Column { device, source, listing }),
                 Err(reason) => skipped.push((device, reason)),
             }
@@ -76,14 +76,18 @@ impl Legalize {
 }
 
 /// Every function with a body; with a `name`, that function and those that it refers to.
-fn functions(source: &Source, name: Option<&str>) -> Result<Vec<FunctionId>> {
+fn functions(source: &Source, name: Option<&str>, is_ir: bool) -> Result<Vec<FunctionId>> {
     let all = &source.module.functions;
     let mut defined = (0..).map(FunctionId).take(all.len()).filter(|id| !all[id.index()].blocks.is_empty());
-    let Some(name) = name else { return Ok(defined.collect()) };
-    let root = defined.find(|id| all[id.index()].name == name).map_or_else(|| source.kernel(Some(name)), Ok)?;
+    let mut reached: Vec<FunctionId> = match name {
+        Some(name) => {
+            vec![defined.find(|id| all[id.index()].name == name).map_or_else(|| source.kernel(Some(name)), Ok)?]
+        }
+        // clang keeps a callable copy of each OpenCL kernel, which is only of interest if it is called.
+        None => defined.filter(|id| is_ir || !all[id.index()].name.starts_with("__clang_ocl_kern_imp_")).collect(),
+    };
     let mut seen: Vec<bool> = all.iter().map(|function| function.blocks.is_empty()).collect();
-    seen[root.index()] = true;
-    let mut reached = vec![root];
+    reached.iter().for_each(|id| seen[id.index()] = true);
     let mut next = 0;
     while let Some(&caller) = reached.get(next) {
         for operand in all[caller.index()].instructions().flat_map(|instruction| instruction.op.operands()) {

@@ -193,6 +193,26 @@ typedef struct {
     WtMode mode;
 } WtTarget;
 
+// What the hardware has and does.
+typedef uint16_t WtFeatures;
+// Flat instructions.
+#define WtFeatures_FLAT (uint16_t)1
+// A global data share.
+#define WtFeatures_GDS (uint16_t)2
+// Barriers that are signalled and awaited separately.
+#define WtFeatures_SPLIT_BARRIERS (uint16_t)4
+// Cluster scope. Without it, that scope means the agent.
+#define WtFeatures_CLUSTERS (uint16_t)8
+// A wait for no vector access at all also covers what the ordering domain has queued by then.
+#define WtFeatures_CUMULATIVE_WAIT (uint16_t)16
+// A write-back stays behind everything that its ordering domain queued, not only its own wave.
+#define WtFeatures_CUMULATIVE_WRITEBACK (uint16_t)32
+// Other work-items can reach scratch, so atomics on it are flat ones. Without it they are plain accesses.
+#define WtFeatures_SCRATCH_ATOMICS (uint16_t)64
+
+// A set of wait counters: bit `i` stands for entry `i` of the generation's counter table.
+typedef uint16_t WtCounters;
+
 // A level of vector cache.
 typedef struct {
     // Its name, which is also its key in a device's config.
@@ -203,6 +223,20 @@ typedef struct {
     bool write_back;
 } WtLevel;
 
+// The cache-policy bits of an instruction. Each generation gives them names and meanings.
+typedef uint8_t WtBits;
+
+// A set of cache levels, counted from the wave.
+typedef uint8_t WtLevels;
+// The level nearest to the wave.
+#define WtLevels_FIRST (uint8_t)1
+// The next one.
+#define WtLevels_SECOND (uint8_t)2
+// The next one.
+#define WtLevels_THIRD (uint8_t)4
+// The last that there can be.
+#define WtLevels_FOURTH (uint8_t)8
+
 // Selects `levels` for an instruction whose bits under `mask` equal `value`. Rules add up.
 typedef struct {
     // The bits that matter.
@@ -212,6 +246,19 @@ typedef struct {
     // The levels that it selects.
     WtLevels levels;
 } WtRule;
+
+// Kinds of instruction that carry cache bits.
+typedef uint8_t WtCarriers;
+// Loads.
+#define WtCarriers_LOAD (uint8_t)1
+// Stores.
+#define WtCarriers_STORE (uint8_t)2
+// Read-modify-writes and compare-exchanges.
+#define WtCarriers_RMW (uint8_t)4
+// Cache instructions.
+#define WtCarriers_CACHE (uint8_t)8
+// All of them.
+#define WtCarriers_ANY (uint8_t)15
 
 // How the assembler spells a value of some cache bits. Of several for one field, the first that fits wins.
 typedef struct {
@@ -227,6 +274,21 @@ typedef struct {
     WtBits requires;
 } WtBitName;
 
+// Kinds of request, as wait counters tell them apart.
+typedef uint8_t WtTraffic;
+// Vector loads, and read-modify-writes that return a value.
+#define WtTraffic_LOAD (uint8_t)1
+// Vector stores, and the other read-modify-writes.
+#define WtTraffic_STORE (uint8_t)2
+// LDS and GDS accesses.
+#define WtTraffic_DATA_SHARE (uint8_t)4
+// Scalar loads.
+#define WtTraffic_SCALAR (uint8_t)8
+// Loads that write straight into LDS. They are loads as well.
+#define WtTraffic_LDS_DMA (uint8_t)16
+// Asynchronous copies to and from LDS, which no fence waits for.
+#define WtTraffic_ASYNC_COPY (uint8_t)32
+
 // A wave's count of its unfinished requests. They leave it in the order in which they were issued.
 typedef struct {
     // Its name.
@@ -236,6 +298,13 @@ typedef struct {
     // What it counts; nothing, if those are requests that wavetank never makes.
     WtTraffic counts;
 } WtCounter;
+
+// What a cache instruction does to the caches that it reaches.
+typedef uint8_t WtEffect;
+// Waits for earlier accesses, even if it reaches no cache, then copies dirty bytes to memory.
+#define WtEffect_WRITE_BACK (uint8_t)1
+// Drops clean bytes, at issue.
+#define WtEffect_INVALIDATE (uint8_t)2
 
 // An instruction that writes caches back or invalidates them.
 typedef struct {
@@ -287,6 +356,38 @@ typedef struct {
     // The wait instructions that a kernel may spell out, field by field.
     WtWaitField wait_fields[WT_MAX_WAIT_FIELDS];
 } WtDescription;
+
+// A set of address spaces, as the memory model tells them apart.
+typedef uint8_t WtSpaces;
+// Global memory and buffers.
+#define WtSpaces_GLOBAL (uint8_t)1
+// The local data share.
+#define WtSpaces_LDS (uint8_t)2
+// Private memory.
+#define WtSpaces_SCRATCH (uint8_t)4
+// The global data share.
+#define WtSpaces_GDS (uint8_t)8
+// Read-only memory, which no fence orders.
+#define WtSpaces_OTHER (uint8_t)16
+// Whatever a flat pointer may point at.
+#define WtSpaces_FLAT (uint8_t)(((WtSpaces_GLOBAL).bits | (WtSpaces_LDS).bits) | (WtSpaces_SCRATCH).bits)
+// Every space that a fence can order.
+#define WtSpaces_ORDERABLE (uint8_t)((WtSpaces_FLAT).bits | (WtSpaces_GDS).bits)
+
+// What else the source says about an operation.
+typedef uint8_t WtHints;
+// `volatile`.
+#define WtHints_VOLATILE (uint8_t)1
+// `!nontemporal`.
+#define WtHints_NONTEMPORAL (uint8_t)2
+// `!amdgpu.last.use`.
+#define WtHints_LAST_USE (uint8_t)4
+// The scope is a `-one-as` one: address spaces are not ordered against each other.
+#define WtHints_ONE_ADDRESS_SPACE (uint8_t)8
+// The program reads the old value of this read-modify-write.
+#define WtHints_RESULT_USED (uint8_t)16
+// This load writes what it reads straight into LDS.
+#define WtHints_LDS_DMA (uint8_t)32
 
 // One load, store, read-modify-write, fence or barrier.
 typedef struct {

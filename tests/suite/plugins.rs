@@ -58,11 +58,16 @@ fn the_header_is_what_the_core_generates() {
 }
 
 #[test]
-fn the_header_is_also_cpp() {
-    let mut cxx = Command::new("clang-22");
-    cxx.args(["-xc++", "-fsyntax-only", "-Wall", "-Werror", "-include"])
-        .arg(repository("plugins/include/wavetank_plugin.h"));
-    Run::of(cxx.arg(Scratch::new().write("empty.cc", ""))).success();
+fn every_constant_of_the_header_compiles_as_c_and_as_cpp() {
+    let header = fs::read_to_string(repository("plugins/include/wavetank_plugin.h")).unwrap();
+    let names = header.lines().filter_map(|line| line.strip_prefix("#define ")?.split(' ').next());
+    let constants = names.collect::<Vec<_>>().join(", ");
+    let scratch = Scratch::new();
+    scratch.write("plugin.h", &header);
+    let source = scratch.write("all.c", format!("#include \"plugin.h\"\nlong long all[] = {{{constants}}};\n"));
+    for language in ["-xc", "-xc++"] {
+        Run::of(Command::new("clang-22").args([language, "-fsyntax-only", "-Wall", "-Werror"]).arg(&source)).success();
+    }
 }
 
 #[test]
@@ -93,9 +98,13 @@ fn the_plugin_path_takes_folders_and_libraries() {
 
 #[test]
 fn a_library_replaces_the_built_in_generation_of_its_name() {
-    let renamed =
-        [(r#""toy""#, r#""gfx11""#), (r#""near""#, r#""l0""#), (r#""mid""#, r#""gl1""#), (r#""far""#, r#""l2""#)];
-    let scratch = toy(&renamed);
+    let scratch = toy(&[
+        (r#""toy""#, r#""gfx11""#),
+        (r#""near""#, r#""l0""#),
+        (r#""mid""#, r#""gl1""#),
+        (r#""far""#, r#""l2""#),
+        ("WtFeatures_FLAT", "WtFeatures_FLAT | WtFeatures_GDS"),
+    ]);
     let mut command = scratch.command("legalize hand_off.ll --device rx7900xtx --plugin toy.so");
     let run = Run::of(command.env("WAVETANK_PLUGIN_PATH", shared_library("wavetank_plugin_gfx11"))).success();
     assert!(run.stdout.contains("drop_mid"), "{}", run.stdout);

@@ -74,12 +74,14 @@ bitflags! {
         const GDS = 8;
         /// Read-only memory, which no fence orders.
         const OTHER = 16;
-        /// Whatever a flat pointer may point at.
-        const FLAT = Self::GLOBAL.bits() | Self::LDS.bits() | Self::SCRATCH.bits();
-        /// Every space that a fence can order.
-        const ORDERABLE = Self::FLAT.bits() | Self::GDS.bits();
+        /// Whatever a flat pointer may point at: global memory, LDS and scratch.
+        const FLAT = 1 | 2 | 4;
+        /// Every space that a fence can order: those and GDS.
+        const ORDERABLE = 1 | 2 | 4 | 8;
     }
+}
 
+bitflags! {
     /// What else the source says about an operation.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     #[repr(transparent)]

@@ -3,18 +3,22 @@
 use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 
+/// The cache-policy bits of an instruction. Each generation gives them names and meanings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Bits(u8);
+
+/// A set of wait counters: bit `i` stands for entry `i` of the generation's counter table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Counters(u16);
+
 bitflags! {
-    /// The cache-policy bits of an instruction. Each generation gives them names and meanings.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
-    #[repr(transparent)]
-    pub struct Bits: u8 {
+    impl Bits: u8 {
         const _ = !0;
     }
 
-    /// A set of wait counters: bit `i` stands for entry `i` of the generation's counter table.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
-    #[repr(transparent)]
-    pub struct Counters: u16 {
+    impl Counters: u16 {
         const _ = !0;
     }
 }

@@ -60,7 +60,9 @@ bitflags! {
         /// Other work-items can reach scratch, so atomics on it are flat ones. Without it they are plain accesses.
         const SCRATCH_ATOMICS = 64;
     }
+}
 
+bitflags! {
     /// A set of cache levels, counted from the wave.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
     #[repr(transparent)]
@@ -74,7 +76,9 @@ bitflags! {
         /// The last that there can be.
         const FOURTH = 8;
     }
+}
 
+bitflags! {
     /// Kinds of request, as wait counters tell them apart.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
     #[repr(transparent)]
@@ -92,7 +96,9 @@ bitflags! {
         /// Asynchronous copies to and from LDS, which no fence waits for.
         const ASYNC_COPY = 32;
     }
+}
 
+bitflags! {
     /// Kinds of instruction that carry cache bits.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
     #[repr(transparent)]
@@ -108,7 +114,9 @@ bitflags! {
         /// All of them.
         const ANY = 15;
     }
+}
 
+bitflags! {
     /// What a cache instruction does to the caches that it reaches.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
     #[repr(transparent)]

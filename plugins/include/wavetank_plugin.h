@@ -369,10 +369,10 @@ typedef uint8_t WtSpaces;
 #define WtSpaces_GDS (uint8_t)8
 // Read-only memory, which no fence orders.
 #define WtSpaces_OTHER (uint8_t)16
-// Whatever a flat pointer may point at.
-#define WtSpaces_FLAT (uint8_t)(((WtSpaces_GLOBAL).bits | (WtSpaces_LDS).bits) | (WtSpaces_SCRATCH).bits)
-// Every space that a fence can order.
-#define WtSpaces_ORDERABLE (uint8_t)((WtSpaces_FLAT).bits | (WtSpaces_GDS).bits)
+// Whatever a flat pointer may point at: global memory, LDS and scratch.
+#define WtSpaces_FLAT (uint8_t)((1 | 2) | 4)
+// Every space that a fence can order: those and GDS.
+#define WtSpaces_ORDERABLE (uint8_t)(((1 | 2) | 4) | 8)
 
 // What else the source says about an operation.
 typedef uint8_t WtHints;

@@ -10,13 +10,10 @@ use crate::support::{Run, Scratch, repository, wavetank};
 fn legalize(options: &str, attributes: &str, body: &str) -> Run {
     let scratch = Scratch::new();
     let text = format!(
-        "define void @f(ptr addrspace(1) %global, ptr addrspace(3) %lds, ptr addrspace(8) %buffer) nounwind {attributes} {{
+        "define void @f(ptr addrspace(3) %lds) nounwind {attributes} {{
 {body}
 ret void
 }}
-declare void @llvm.memcpy.p3.p1.i64(ptr addrspace(3), ptr addrspace(1), i64, i1)
-declare void @llvm.amdgcn.global.load.lds(ptr addrspace(1), ptr addrspace(3), i32, i32, i32)
-declare void @llvm.amdgcn.raw.ptr.buffer.store.i32(i32, ptr addrspace(8), i32, i32, i32)
 !0 = !{{!\"amdgpu-as\", !\"local\"}}
 !1 = !{{!\"amdgpu-synchronize-as\", !\"local\"}}"
     );
@@ -98,17 +95,6 @@ fn both_spellings_of_the_fence_tag_narrow_it() {
     for tag in ["!0", "!1"] {
         assert_eq!(steps("mi300x", "", &format!("fence seq_cst, !mmra {tag}")), json!(["wait lgkmcnt"]));
     }
-}
-
-#[test]
-fn intrinsics_that_touch_memory_are_listed() {
-    let copy = "call void @llvm.memcpy.p3.p1.i64(ptr addrspace(3) %lds, ptr addrspace(1) %global, i64 8, i1 true)";
-    assert_eq!(steps("mi300x", "", copy), json!(["load sc0 sc1", "wait vmcnt", "store"]));
-    let dma = "call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %global, ptr addrspace(3) %lds, i32 4, i32 0, i32 -2147483648)";
-    assert_eq!(steps("mi300x", "", dma), json!(["load_to_lds sc0 sc1", "wait vmcnt"]));
-    let store =
-        "call void @llvm.amdgcn.raw.ptr.buffer.store.i32(i32 1, ptr addrspace(8) %buffer, i32 0, i32 0, i32 18)";
-    assert_eq!(steps("mi300x", "", store), json!(["store sc1 nt"]));
 }
 
 #[test]

@@ -2,15 +2,20 @@
 //! waits that LLVM leaves to a later pass: before a barrier, and after each access under precise memory.
 
 use super::{
-    CacheOps, Counters, Hints, MemoryOp, OpKind, Ordering, Policy, PolicyError, Scope, Sequence, Spaces, Step, Steps,
-    WaitQuery,
+    Bits, CacheOps, Counters, Hints, MemoryOp, OpKind, Ordering, Policy, PolicyError, Scope, Sequence, Spaces, Step,
+    Steps, WaitQuery,
 };
 use crate::plugin::{Features, Traffic};
 
 /// The waits, cache bits and cache instructions that `op` gets under `policy`.
 pub fn legalize<P: Policy + ?Sized>(op: &MemoryOp, policy: &P) -> Result<Sequence, PolicyError> {
+    legalize_with_bits(op, Bits::empty(), policy)
+}
+
+/// The same for an access that already has cache bits, as those of some intrinsics do.
+pub fn legalize_with_bits<P: Policy + ?Sized>(op: &MemoryOp, bits: Bits, policy: &P) -> Result<Sequence, PolicyError> {
     let expansion = Expansion::new(op, policy);
-    let mut sequence = Sequence::default();
+    let mut sequence = Sequence { bits, ..Sequence::default() };
     match op.kind {
         OpKind::Barrier => push_wait(&mut sequence.before, policy.machine().barrier_wait),
         OpKind::Fence => expansion.fence(&mut sequence.before)?,
@@ -30,8 +35,7 @@ struct Expansion<'a, P: ?Sized> {
 impl<'a, P: Policy + ?Sized> Expansion<'a, P> {
     fn new(op: &MemoryOp, policy: &'a P) -> Self {
         let features = policy.machine().features;
-        let as_flat = op.spaces == Spaces::SCRATCH && op.is_atomic() && features.contains(Features::SCRATCH_ATOMICS);
-        let op = &MemoryOp { spaces: if as_flat { Spaces::FLAT } else { op.spaces }, ..*op };
+        let op = &selected(op, features);
         let scope = match op.scope.min(widest_scope(op)) {
             Scope::Cluster if !features.contains(Features::CLUSTERS) => Scope::Agent,
             scope => scope,
@@ -60,8 +64,8 @@ impl<'a, P: Policy + ?Sized> Expansion<'a, P> {
             push_wait(&mut sequence.after, self.policy.machine().counters_of(Traffic::of(op)));
         }
         match op.ordering {
-            Ordering::NotAtomic => self.hinted(sequence)?,
-            Ordering::Unordered => {}
+            Ordering::NotAtomic if matches!(op.kind, OpKind::Load | OpKind::Store) => self.hinted(sequence)?,
+            Ordering::NotAtomic | Ordering::Unordered => {}
             _ => self.atomic(sequence)?,
         }
         if op.uses_vector_memory() {
@@ -72,7 +76,7 @@ impl<'a, P: Policy + ?Sized> Expansion<'a, P> {
 
     fn hinted(&self, sequence: &mut Sequence) -> Result<(), PolicyError> {
         if self.op.uses_vector_memory() {
-            sequence.bits = self.policy.hint_bits(&self.op)?;
+            sequence.bits |= self.policy.hint_bits(&self.op)?;
         }
         if self.op.hints.contains(Hints::VOLATILE) {
             // Volatile accesses become visible outside the device in program order.
@@ -92,7 +96,7 @@ impl<'a, P: Policy + ?Sized> Expansion<'a, P> {
             self.release(&mut sequence.before)?;
         }
         if op.spaces.contains(Spaces::GLOBAL) {
-            sequence.bits = self.policy.atomic_bits(op)?;
+            sequence.bits |= self.policy.atomic_bits(op)?;
         }
         if op.kind != OpKind::Store && (op.ordering.acquires() || op.failure.acquires()) {
             self.wait(&mut sequence.after, self.own_access())?;
@@ -136,6 +140,17 @@ impl<'a, P: Policy + ?Sized> Expansion<'a, P> {
         let loads = self.op.returns_value();
         let atomics_only = self.op.is_atomic();
         WaitQuery { spaces: self.op.spaces, loads, stores: !loads, atomics_only, ..self.earlier_accesses() }
+    }
+}
+
+/// The access that reaches LLVM's legalizer. An atomic on scratch is by then a flat atomic or a plain access.
+fn selected(op: &MemoryOp, features: Features) -> MemoryOp {
+    if op.spaces != Spaces::SCRATCH || !op.is_atomic() {
+        *op
+    } else if features.contains(Features::SCRATCH_ATOMICS) {
+        MemoryOp { spaces: Spaces::FLAT, ..*op }
+    } else {
+        MemoryOp { hints: op.hints, ..MemoryOp::plain(op.kind, op.spaces) }
     }
 }
 

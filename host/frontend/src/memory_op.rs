@@ -24,7 +24,8 @@ pub fn spaces(space: AddressSpace) -> Spaces {
 pub struct Access {
     /// The operation.
     pub op: MemoryOp,
-    /// The cache bits that an intrinsic spells out, which come on top of the legalizer's.
+    /// The cache bits that an intrinsic spells out, for
+    /// [`legalize_with_bits`](wavetank_core::legalizer::legalize_with_bits).
     pub explicit_bits: Bits,
 }
 
@@ -109,14 +110,13 @@ impl<'a> Describer<'a> {
             op.spaces |= Spaces::LDS;
             op.hints |= Hints::LDS_DMA;
         }
-        Some([Some(Access { op: self.with_use(op, call), explicit_bits: Bits::new(last as u8) }), None])
+        // On a read-modify-write the lowest bit asks for the old value, and llc sets it from the result's use.
+        let policy = if matches!(kind, OpKind::Load | OpKind::Store) { last } else { last & !1 };
+        Some([Some(Access { op: self.with_use(op, call), explicit_bits: Bits::new(policy as u8) }), None])
     }
 
-    /// Notes whether a read-modify-write's result is used, and drops the hints that mean nothing on an atomic.
+    /// Notes whether a read-modify-write's result is used.
     fn with_use(&self, mut op: MemoryOp, instruction: &Instruction) -> MemoryOp {
-        if op.ordering != Ordering::NotAtomic {
-            op.hints -= Hints::NONTEMPORAL | Hints::LAST_USE;
-        }
         let used = instruction.result.is_some_and(|local| self.live[local.index()]);
         op.hints.set(Hints::RESULT_USED, used && matches!(op.kind, OpKind::Rmw | OpKind::CompareExchange));
         op
@@ -146,7 +146,8 @@ fn policy_intrinsic(name: &str) -> Option<(OpKind, bool)> {
         return Some((OpKind::Load, true));
     }
     let name = name.strip_prefix("raw.").or(name.strip_prefix("struct."))?;
-    let mut words = name.strip_prefix("ptr.").unwrap_or(name).strip_prefix("buffer.")?.split('.');
+    let (_, action) = name.split_once("buffer.")?;
+    let mut words = action.split('.');
     match (words.next()?, words.next()) {
         ("load", next) => Some((OpKind::Load, next == Some("lds"))),
         ("store", _) => Some((OpKind::Store, false)),

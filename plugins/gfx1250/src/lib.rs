@@ -44,7 +44,10 @@ impl Generation for Gfx1250 {
     }
 
     fn access_wait(_: &Target, op: &MemoryOp, _: Bits) -> Counters {
-        XCNT.when(if op.is_atomic() { op.kind != OpKind::Load } else { op.hints.contains(Hints::VOLATILE) })
+        XCNT.when(match op.kind {
+            OpKind::Load | OpKind::Store if !op.is_atomic() => op.hints.contains(Hints::VOLATILE),
+            kind => kind != OpKind::Load,
+        })
     }
 
     fn wait(_: &Target, query: &WaitQuery) -> Counters {

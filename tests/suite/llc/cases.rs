@@ -65,6 +65,36 @@ pub fn all(target: Target) -> Vec<String> {
             cases.push(format!("%v# = load {volatile} i32, {p}, align 4{hint}"));
         }
         cases.push(format!("%v# = load atomic {volatile} i32, {p} monotonic, align 4, !nontemporal !0"));
+        cases.push(format!("store atomic {volatile} i32 %x, {p} release, align 4, !nontemporal !0"));
+        cases.push(format!("%v# = atomicrmw {volatile} xor {p}, i32 %x acquire, !amdgpu.no.remote.memory !1"));
+    }
+    cases.extend(intrinsics(target));
+    cases
+}
+
+/// Calls that copy or set memory, or spell out their cache bits.
+fn intrinsics(target: Target) -> Vec<String> {
+    const VOLATILE: i32 = i32::MIN;
+    let (global, lds) = (pointer(1), pointer(3));
+    let aligned = |pointer: &str| pointer.replace(") ", ") align 4 ");
+    let mut cases = Vec::new();
+    for volatile in [false, true] {
+        let (global, lds) = (aligned(&global), aligned(&lds));
+        cases.push(format!("call void @llvm.memset.p1.i64({global}, i8 1, i64 4, i1 {volatile})"));
+        cases.push(format!("call void @llvm.memcpy.p3.p1.i64({lds}, {global}, i64 4, i1 {volatile})"));
+    }
+    let scopes: &[i32] = if target.family() >= 12 { &[8, 16, 24, VOLATILE | 8] } else { &[2] };
+    for policy in [0, 1, VOLATILE].iter().chain(scopes) {
+        let (call, rest) = ("@llvm.amdgcn.raw.ptr", format!("ptr addrspace(8) null, i32 %x, i32 0, i32 {policy}"));
+        cases.push(format!("%v# = call i32 {call}.buffer.load.i32({rest})"));
+        cases.push(format!("%v# = call i32 {call}.atomic.buffer.load.i32({rest})"));
+        cases.push(format!("call void {call}.buffer.store.i32(i32 %x, {rest})"));
+        cases.push(format!("%v# = call i32 {call}.buffer.atomic.xor.i32(i32 %x, {rest})"));
+    }
+    if target.family() == 9 || target.family() == 10 {
+        for policy in [0, 2, VOLATILE] {
+            cases.push(format!("call void @llvm.amdgcn.global.load.lds({global}, {lds}, i32 4, i32 0, i32 {policy})"));
+        }
     }
     cases
 }
@@ -77,7 +107,7 @@ fn pointer(space: u32) -> String {
 pub fn module<'a>(target: Target, system: &str, functions: impl IntoIterator<Item = &'a [String]>) -> String {
     let mut text = format!("target triple = \"amdgcn-{system}\"\n");
     for (index, cases) in functions.into_iter().enumerate() {
-        let used = (0..6).filter(|space| cases.iter().any(|case| case.contains(&pointer(*space))));
+        let used = (0..6).filter(|space| cases.iter().any(|case| case.contains(&format!("%p{space}"))));
         let parameters: String = used.map(|space| pointer(space) + ", ").collect();
         writeln!(text, "define void @f{index}({parameters}i32 %x) #0 {{").unwrap();
         for (number, case) in cases.iter().enumerate() {

@@ -55,7 +55,7 @@ fn step(target: Target, line: &str) -> Option<String> {
         let policy = numbers.first().filter(|_| target.processor() != "gfx90a");
         return Some(format!("{opcode} {}", bits(target, "", policy.copied().unwrap_or(0))));
     }
-    let kinds = [("cmps", "cmpxchg"), ("xor", "rmw"), ("load", "load"), ("read", "load")];
+    let kinds = [("cmps", "cmpxchg"), ("xor", "rmw"), ("load_lds", "load_to_lds"), ("load", "load"), ("read", "load")];
     let kind = kinds.iter().find(|(part, _)| action.contains(part)).map_or("store", |&(_, kind)| kind);
     let policy = match (unit, kind) {
         ("ds", _) => 0,

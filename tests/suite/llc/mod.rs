@@ -105,7 +105,7 @@ fn wait_before(assembly: &str, mnemonic: &str) -> Vec<String> {
     counters
 }
 
-/// llc's finished code for a function of `cases`, and the counters of the waits that wavetank gives it.
+/// llc's finished code for a function of `cases`, and the counters of the last wait that wavetank gives it.
 fn finished_code(target: Target, cases: &[&str]) -> (String, Vec<String>) {
     let scratch = Scratch::new();
     let cases: Vec<String> = cases.iter().map(|&case| case.into()).collect();
@@ -113,8 +113,8 @@ fn finished_code(target: Target, cases: &[&str]) -> (String, Vec<String>) {
     let file = scratch.write("case.ll", text);
     let mut llc = Command::new("llc-22");
     let assembly = Run::of(llc.arg(format!("-mcpu={}", target.processor())).args(["-o", "-"]).arg(&file)).success();
-    let waits = steps(&legalize(target, &file, &[]), 0).into_iter().filter(|(name, _)| name == "wait");
-    (assembly.stdout, waits.flat_map(|(_, counters)| counters).filter(|counter| counter != "expcnt").collect())
+    let wait = steps(&legalize(target, &file, &[]), 0).into_iter().rfind(|(name, _)| name == "wait");
+    (assembly.stdout, wait.into_iter().flat_map(|(_, counters)| counters).filter(|name| name != "expcnt").collect())
 }
 
 #[test]
@@ -140,7 +140,8 @@ fn precise_memory_waits_after_each_access_as_llc_does() {
     ];
     for target in ["gfx942+precise-memory", "gfx1100+precise-memory", "gfx1201+precise-memory"].map(Target) {
         for case in cases {
-            let (assembly, ours) = finished_code(target, &[case]);
+            // The first store drains those of the caller, which llc must assume to be pending.
+            let (assembly, ours) = finished_code(target, &[cases[0], case]);
             assert_eq!(ours, wait_before(&assembly, "s_setpc"), "{}: {case}\n{assembly}", target.0);
         }
     }

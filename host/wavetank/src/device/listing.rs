@@ -4,7 +4,7 @@ use std::collections::hash_map;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use wavetank_core::legalizer::{Mode, Policy, Spaces, legalize};
+use wavetank_core::legalizer::{Mode, Policy, Spaces, legalize_with_bits};
 use wavetank_core::plugin::{Features, PluginPolicy};
 use wavetank_frontend::ir::{FunctionId, LocationId};
 use wavetank_frontend::memory_op::{Access, Describer};
@@ -103,8 +103,8 @@ impl<'a> Expander<'a> {
         if let Some(known) = self.known.get(&access) {
             return Ok(known.clone());
         }
-        let mut sequence = legalize(&access.op, &self.policy).map_err(|cause| self.device.blame_plugin(cause))?;
-        sequence.bits |= access.explicit_bits;
+        let sequence = legalize_with_bits(&access.op, access.explicit_bits, &self.policy)
+            .map_err(|cause| self.device.blame_plugin(cause))?;
         let steps = spelling::sequence(self.policy.machine(), &access.op, &sequence);
         let expansion = Rc::new(Expansion { operation: spelling::operation(&access.op), steps });
         self.known.insert(access, expansion.clone());

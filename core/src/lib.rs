@@ -13,6 +13,7 @@ pub mod kernel;
 pub mod launch;
 pub mod legalizer;
 pub mod memory;
+pub mod observe;
 pub mod plugin;
 pub mod shape;
 pub mod simd;

@@ -8,7 +8,8 @@ use super::{Coordinator, Slots};
 use crate::dispatch::{Placement, Slot};
 use crate::fault::Fault;
 use crate::launch::Launch;
-use crate::memory::{AddressSpace, FlatMemory};
+use crate::memory::{AddressSpace, FlatMemory, Memory};
+use crate::observe::{Observed, Observer};
 use crate::simd::{Level, with_simd};
 use crate::wave::WaveEvent;
 
@@ -161,9 +162,18 @@ impl<'a> Worker<'a> {
 
     /// Gives each running workgroup a turn, then starts claimed ones. The time that takes is bounded.
     pub fn run(&mut self, slots: &mut dyn Slots) -> Result<(), Stop> {
+        self.run_round(slots, None)
+    }
+
+    /// Like [`run`](Self::run), with `observer` looking on. It must see every round of the launch's only worker.
+    pub fn run_observed(&mut self, slots: &mut dyn Slots, observer: &mut dyn Observer) -> Result<(), Stop> {
+        self.run_round(slots, Some(observer))
+    }
+
+    fn run_round(&mut self, slots: &mut dyn Slots, mut observer: Option<&mut (dyn Observer + '_)>) -> Result<(), Stop> {
         for index in 0..self.slots_used {
             if !self.finished.is_full() && slots.slot(index).is_some_and(|(resident, ..)| resident.group.is_running()) {
-                self.take_turn(slots, index, None)?;
+                self.take_turn(slots, index, None, observer.as_deref_mut())?;
             }
         }
         let mut index = 0;
@@ -173,13 +183,19 @@ impl<'a> Worker<'a> {
             }
             self.slots_used = self.slots_used.max(index + 1);
             let placement = self.claimed.pop_front();
-            self.take_turn(slots, index, placement)?;
+            self.take_turn(slots, index, placement, observer.as_deref_mut())?;
         }
         Ok(())
     }
 
     /// Gives the workgroup in slot `index` a turn, after starting it if it is `new`.
-    fn take_turn(&mut self, slots: &mut dyn Slots, index: usize, new: Option<Placement>) -> Result<(), Stop> {
+    fn take_turn(
+        &mut self,
+        slots: &mut dyn Slots,
+        index: usize,
+        new: Option<Placement>,
+        observer: Option<&mut (dyn Observer + '_)>,
+    ) -> Result<(), Stop> {
         let (resident, waves, storage) = slots.slot(index).ok_or(Stop::OutOfSlots)?;
         let mut slot = Slot { group: &mut resident.group, waves, storage };
         if let Some(placement) = new {
@@ -189,7 +205,16 @@ impl<'a> Worker<'a> {
         }
         // Starting is progress anyway, so a first turn need not watch its stores.
         (self.memory.changed, self.memory.polled) = (new.is_some(), false);
-        let steps = with_simd!(self.level, simd => run_waves(simd, self.launch, &mut slot, &mut self.memory));
+        let steps = match observer {
+            None => with_simd!(self.level, simd => run_waves(simd, self.launch, &mut slot, &mut self.memory)),
+            Some(observer) => {
+                if new.is_some() {
+                    observer.start(index, slot.group);
+                }
+                let mut memory = Observed { traced: observer.turn(index), observer, memory: &mut self.memory };
+                with_simd!(self.level, simd => run_waves(simd, self.launch, &mut slot, &mut memory))
+            }
+        };
         self.round.steps += steps.map_err(Stop::Fault)?;
         self.round.changed_memory |= self.memory.changed;
 
@@ -216,7 +241,7 @@ fn run_waves<S: Simd>(
     simd: S,
     launch: &Launch<'_>,
     slot: &mut Slot<'_>,
-    memory: &mut FlatMemory<'_>,
+    memory: &mut impl Memory,
 ) -> Result<u64, Fault> {
     let mut steps_before = 0;
     for wave in slot.waves.iter_mut() {

@@ -110,6 +110,12 @@ impl<'a> Kernel<'a> {
         validate::check(&parts).map(|()| Self(parts))
     }
 
+    /// Whether `reg` lies in the kernel's frame or constant bank.
+    #[inline]
+    pub(crate) fn has_register(&self, reg: Reg) -> bool {
+        validate::readable(&self.0, reg)
+    }
+
     /// The function that holds instruction `pc`.
     pub fn function_at(&self, pc: u32) -> &'a Function {
         &self.0.functions[self.0.functions.partition_point(|function| function.entry <= pc).saturating_sub(1)]

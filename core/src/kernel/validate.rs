@@ -49,7 +49,8 @@ pub(super) fn check(kernel: &KernelParts<'_>) -> Result<(), InvalidKernel> {
     }
 }
 
-fn readable(kernel: &KernelParts<'_>, reg: Reg) -> bool {
+#[inline]
+pub(super) fn readable(kernel: &KernelParts<'_>, reg: Reg) -> bool {
     reg.position() <= if reg.is_constant() { kernel.needs.constant_chunks } else { kernel.needs.frame_chunks }
 }
 

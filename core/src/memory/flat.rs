@@ -68,6 +68,10 @@ impl<'a> FlatMemory<'a> {
         Self { space, contended: space.gds.contended, changed: true, polled: false, flags: [0; _] }
     }
 
+    pub fn space(&self) -> AddressSpace<'a> {
+        self.space
+    }
+
     /// What precedes an atomic or volatile access, or any access of a workgroup that may be stuck.
     fn before(&self, issue: &mut Issue<'_>, address: u64) {
         atomic::fence(HostOrdering::Release);

@@ -38,6 +38,14 @@ pub(super) fn resolve(segment: Segment, address: u64) -> (Segment, u64) {
     }
 }
 
+impl Segment {
+    /// The segment that an `address` in this one leads to, and the address there. Only a flat address changes.
+    #[inline(always)]
+    pub fn resolve(self, address: u64) -> (Self, u64) {
+        resolve(self, address)
+    }
+}
+
 impl<'a> Issue<'a> {
     /// The index of `lane`, widened.
     #[inline(always)]

@@ -17,11 +17,18 @@ pub(crate) use stack::Stack;
 use crate::fault::LaneFault;
 use crate::kernel::Instruction;
 use crate::legalizer::MemoryOp;
+use crate::observe::Position;
 
 /// A memory system, as the interpreter sees it while it runs one wave.
 pub(crate) trait Memory {
     /// Whether the wave may run `instruction` now. If not, the wave stops and asks again when it next runs.
     fn admits(&mut self, instruction: &Instruction) -> bool;
+
+    /// Whether the wave's turn ends before the instruction that it has been admitted to.
+    #[inline(always)]
+    fn pauses(&mut self, _: Position<'_>) -> bool {
+        false
+    }
 
     /// Performs an access, or takes it on.
     fn access<S: Simd>(&mut self, simd: S, issue: Issue<'_>) -> Result<(), LaneFault>;

@@ -61,6 +61,12 @@ impl<'a> Region<'a> {
         Self { base, ..self }
     }
 
+    /// The value of the `size` bytes at `address`, if all of them are here.
+    #[inline(always)]
+    pub(crate) fn read(self, address: u64, size: u8) -> Option<u64> {
+        self.span(address, size.into()).map(|span| span.read(size, 0))
+    }
+
     /// The `bytes` bytes at `address`, if all of them are here.
     #[inline(always)]
     pub(super) fn span(self, address: u64, bytes: usize) -> Option<Span<'a>> {
@@ -182,7 +188,7 @@ pub struct AddressSpace<'a> {
 impl<'a> AddressSpace<'a> {
     /// The only region that can hold `address`.
     #[inline(always)]
-    pub(super) fn region(&self, address: u64) -> Option<Region<'a>> {
+    pub(crate) fn region(&self, address: u64) -> Option<Region<'a>> {
         let after = self.regions.partition_point(|region| region.base <= address);
         self.regions.get(after.wrapping_sub(1)).copied()
     }

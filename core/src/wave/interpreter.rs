@@ -9,6 +9,7 @@ use crate::fault::{FaultKind, LaneFault};
 use crate::kernel::{BarrierHalf, CHUNK_LANES, Chunk, Instruction, Reg, Special, Width};
 use crate::launch::Launch;
 use crate::memory::{Issue, Memory, Region, Stack, layout};
+use crate::observe::Position;
 
 /// What a wave sees of its launch and its workgroup.
 pub(crate) struct Context<'a> {
@@ -69,6 +70,10 @@ impl Wavefront {
             let instruction = &code[pc as usize];
             if !memory.admits(instruction) {
                 break Ok(Exit::Blocked);
+            }
+            let (index, lds) = (context.index, &*context.lds);
+            if memory.pauses(Position { pc, kernel, instruction, active, index, wave: self, registers, lds }) {
+                break Ok(Exit::Event(WaveEvent::Preempted));
             }
             steps += 1;
             match *instruction {

@@ -1,0 +1,126 @@
+//! What an observer can see of a wave.
+
+use crate::kernel::{Access, CHUNK_LANES, IndexKind, Instruction, Kernel, Reg, Segment, Width};
+use crate::memory::{AddressSpace, Region};
+use crate::wave::{Active, Bits, Parked, Registers, Wavefront};
+
+/// An address for each lane.
+pub type Addresses = [u64; 64];
+
+/// Where the interpreter is.
+pub(crate) struct Position<'a> {
+    pub pc: u32,
+    pub kernel: &'a Kernel<'a>,
+    pub instruction: &'a Instruction,
+    pub active: Active,
+    /// The wave's number in its workgroup.
+    pub index: u32,
+    pub wave: &'a Wavefront,
+    pub registers: Registers<'a>,
+    pub lds: &'a [u8],
+}
+
+/// A wave that is about to run an instruction.
+pub struct Step<'a> {
+    position: Position<'a>,
+    space: AddressSpace<'a>,
+}
+
+impl<'a> Step<'a> {
+    #[inline(always)]
+    pub(super) fn new(position: Position<'a>, space: AddressSpace<'a>) -> Self {
+        Self { position, space }
+    }
+
+    /// Where the instruction is.
+    #[inline]
+    pub fn pc(&self) -> u32 {
+        self.position.pc
+    }
+
+    /// The instruction.
+    #[inline]
+    pub fn instruction(&self) -> &'a Instruction {
+        self.position.instruction
+    }
+
+    /// The lanes that run it.
+    #[inline]
+    pub fn active(&self) -> Active {
+        self.position.active
+    }
+
+    /// The lanes that wait elsewhere.
+    pub fn parked(&self) -> impl Iterator<Item = &'a Parked> + use<'a> {
+        self.position.wave.parked()
+    }
+
+    /// The wave's number in its workgroup.
+    #[inline]
+    pub fn wave(&self) -> u32 {
+        self.position.index
+    }
+
+    /// The first chunk of the running function's registers; zero in the kernel itself.
+    #[inline]
+    pub fn frame(&self) -> u32 {
+        self.position.wave.frame.position
+    }
+
+    /// The first private address that is not in use.
+    #[inline]
+    pub fn stack_top(&self) -> u32 {
+        self.position.wave.frame.stack_top
+    }
+
+    /// What `reg` holds in each lane up to the last active one.
+    ///
+    /// # Panics
+    /// If the kernel has no such register.
+    #[inline]
+    pub fn values(&self, reg: Reg, width: Width) -> [u64; 64] {
+        assert!(self.position.kernel.has_register(reg));
+        match width {
+            Width::Word => self.map(reg, |value: u32| value.into()),
+            Width::Long => self.map(reg, |value: u64| value),
+        }
+    }
+
+    /// The address of each lane up to the last active one, in the segment that the access names.
+    ///
+    /// # Panics
+    /// If the instruction is no access.
+    #[inline]
+    pub fn addresses(&self) -> Addresses {
+        let Instruction::Access { index } = *self.instruction() else { panic!("only an access has addresses") };
+        let Access { address, segment, .. } = &self.position.kernel.accesses[index as usize];
+        let width = segment.address_width();
+        let base = self.position.registers.read(address.base, width, 0).wrapping_add_signed(address.offset.into());
+        let place = |index: u64| base.wrapping_add(index << address.shift) & u64::MAX >> (64 - width.bits());
+        match address.kind {
+            IndexKind::Unsigned => self.map(address.index, |index: u32| place(index.into())),
+            IndexKind::Signed => self.map(address.index, |index: u32| place(index as i32 as u64)),
+            IndexKind::Long => self.map(address.index, place),
+        }
+    }
+
+    /// The `size` bytes (1, 2, 4 or 8) of shared memory at an address, if there are any.
+    #[inline]
+    pub fn read(&self, segment: Segment, address: u64, size: u8) -> Option<u64> {
+        match segment.resolve(address) {
+            (Segment::Group, address) => Region::read_only(0, self.position.lds).read(address, size),
+            (Segment::Gds, address) => self.space.gds.read(address, size),
+            (Segment::Private | Segment::Spill, _) => None,
+            (_, address) => self.space.region(address)?.read(address, size),
+        }
+    }
+
+    #[inline(always)]
+    fn map<T: Bits>(&self, reg: Reg, convert: impl Fn(T) -> u64) -> [u64; 64] {
+        let (source, mut values) = (self.position.registers.source::<T>(reg), [0; 64]);
+        for (chunk, values) in values.chunks_exact_mut(CHUNK_LANES).enumerate().take(self.active().chunks()) {
+            values.iter_mut().zip(source.chunk(chunk)).for_each(|(value, lane)| *value = convert(lane));
+        }
+        values
+    }
+}

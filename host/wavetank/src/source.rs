@@ -117,18 +117,44 @@ impl Source {
     /// Where an instruction on `line` of the IR came from: the innermost place in the user's own code that it was
     /// inlined through, or else that line of the IR.
     pub fn place(&self, line: u32, location: Option<LocationId>) -> Place {
-        let at = |id: LocationId| &self.module.locations[id.index()];
-        let chain = std::iter::successors(location.map(at), |location| location.inlined_at.map(at));
-        let known = chain.filter(|location| location.line > 0);
-        let own = known.clone().find(|location| !is_library(location)).or(known.last());
-        match own {
-            Some(Location { file, line, column, function, .. }) => {
-                let original = self.original.as_ref().filter(|(name, _)| file.ends_with(name));
-                let text = original.and_then(|(_, text)| text.lines().nth(*line as usize - 1)).map(str::to_owned);
-                Place { function: Some(function.to_string()), text, ..Place::new(shortened(file), *line, *column) }
-            }
+        let chain = self.inlining(location);
+        match chain.clone().find(|location| !is_library(location)).or(chain.last()) {
+            Some(location) => self.place_of(location),
             None => Place::new(&self.path, if self.is_ir_text { line } else { 0 }, 0),
         }
+    }
+
+    /// The places in the user's own code that lead to an instruction, innermost first, through calls and inlining.
+    /// `frames` has the line and location of the instruction, and then of each call.
+    pub fn trace(&self, frames: &[(u32, Option<LocationId>)]) -> Vec<Place> {
+        let locations = frames.iter().flat_map(|&(_, location)| self.inlining(location));
+        let mut places: Vec<_> = locations.filter(|at| !is_library(at)).map(|at| self.place_of(at)).collect();
+        if places.is_empty() {
+            places.extend(frames.iter().map(|&(line, location)| self.place(line, location)));
+        }
+        places.dedup();
+        places
+    }
+
+    /// `location` and the calls that it was inlined through, as far as they have lines.
+    fn inlining(&self, location: Option<LocationId>) -> impl Iterator<Item = &Location> + Clone {
+        let at = move |id: LocationId| &self.module.locations[id.index()];
+        let chain = std::iter::successors(location.map(at), move |location| location.inlined_at.map(at));
+        chain.filter(|location| location.line > 0)
+    }
+
+    fn place_of(&self, Location { file, line, column, function, .. }: &Location) -> Place {
+        let original = self.original.as_ref().filter(|(name, _)| file.ends_with(name));
+        let text = original.and_then(|(_, text)| text.lines().nth(*line as usize - 1)).map(str::to_owned);
+        Place { function: Some(function.to_string()), text, ..Place::new(shortened(file), *line, *column) }
+    }
+
+    /// A global or LDS variable's name as the source spells it.
+    pub fn variable_name(&self, variable: VariableId) -> Cow<'_, str> {
+        let symbol = &self.module.variables[variable.index()].name;
+        // HIP mangles a function's whole signature into the symbols of its `__shared__` and static variables.
+        let local = symbol.starts_with("_ZZ").then(|| demangle(symbol, true).rsplit("::").next().map(str::to_owned));
+        local.flatten().map_or_else(|| plain_name(symbol), Cow::Owned)
     }
 
     /// An error of the front end, placed in the user's file.

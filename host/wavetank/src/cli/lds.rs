@@ -5,18 +5,16 @@ use serde::Serialize;
 use serde_json::{Map, json};
 use wavetank::device::Device;
 use wavetank::launch::{Extent, Launch, Value};
-use wavetank::report::{Finding, Kind};
-use wavetank::{Error, Result, Source};
+use wavetank::report::Finding;
+use wavetank::sim::{LdsMap, lds_overflow};
+use wavetank::{Result, Source};
 use wavetank_core::shape::{Bottleneck, Shape};
-use wavetank_frontend::ir::{Function, FunctionId};
+use wavetank_frontend::ir::FunctionId;
 use wavetank_frontend::{LdsLayout, LdsPlanner, ParameterKind, Signature};
 
 use super::options::{DeviceOptions, Input, load};
 use super::table::Table;
 use super::{Console, Status};
-
-/// Work-items per workgroup where nothing says.
-const USUAL_BLOCK: u32 = 256;
 
 #[derive(Args)]
 pub struct Lds {
@@ -50,7 +48,8 @@ impl Lds {
         let usages = kernels.into_iter().map(usage).collect::<Result<Vec<_>>>()?;
         let findings: Vec<_> = usages.iter().filter_map(|usage| usage.overflow(&source, &device)).collect();
         if console.json {
-            let kernels: Map<_, _> = usages.iter().map(|usage| (usage.function.name.clone(), json!(usage))).collect();
+            let symbol = |usage: &Usage| source.module.functions[usage.kernel.index()].name.clone();
+            let kernels: Map<_, _> = usages.iter().map(|usage| (symbol(usage), json!(usage))).collect();
             console.print_json(&json!({ "device": device.name(), "kernels": kernels, "findings": findings }))?;
         } else {
             console.print(usages.iter().map(|usage| usage.text(&device)).collect::<Vec<_>>().join("\n"))?;
@@ -62,7 +61,7 @@ impl Lds {
 
 /// What one kernel does with LDS. `docs/lds.md` explains the fields.
 #[derive(Serialize)]
-struct Usage<'a> {
+struct Usage {
     name: String,
     bytes: u32,
     padding_bytes: u32,
@@ -73,7 +72,7 @@ struct Usage<'a> {
     variables: Vec<Variable>,
     occupancy: Occupancy,
     #[serde(skip)]
-    function: &'a Function,
+    kernel: FunctionId,
     /// Whether the kernel can use LDS whose size only a launch gives.
     #[serde(skip)]
     takes_dynamic: bool,
@@ -100,25 +99,21 @@ struct Occupancy {
     next_step_bytes: Option<u32>,
 }
 
-impl<'a> Usage<'a> {
-    fn of(
-        source: &'a Source,
-        kernel: FunctionId,
-        layout: &LdsLayout,
-        launch: &Launch,
-        device: &Device,
-    ) -> Result<Self> {
+impl Usage {
+    fn of(source: &Source, kernel: FunctionId, layout: &LdsLayout, launch: &Launch, device: &Device) -> Result<Self> {
         let (module, function) = (&source.module, &source.module.functions[kernel.index()]);
         let mode = device.mode(function)?;
         let shape = device.shape(mode);
         let signature = Signature::of(module, kernel).map_err(|cause| source.error(cause))?;
-        let total = total_bytes(layout, &signature, launch);
+        let sizes = launch.arguments.iter().map(|entry| if let Value::Local(bytes) = entry.value { bytes } else { 0 });
+        let total = LdsMap::new(layout, &signature, launch.lds.unwrap_or(0), sizes).bytes();
+        let total = u32::try_from(total).unwrap_or(u32::MAX);
         let variables = layout.variables.iter().map(|placed| {
             let variable = &module.variables[placed.id.index()];
             let ty = module.types.display(variable.ty);
-            Variable { name: variable_name(&variable.name), ty, offset: placed.offset, bytes: placed.size }
+            Variable { name: source.variable_name(placed.id).into(), ty, offset: placed.offset, bytes: placed.size }
         });
-        let size = workgroup_size(launch, function, &shape)?;
+        let size = launch.workgroup_size(function, &shape)?;
         let unit = if mode.cu_mode { "compute unit" } else { "workgroup processor" };
         Ok(Self {
             name: source.name(kernel).into(),
@@ -130,18 +125,15 @@ impl<'a> Usage<'a> {
             limit: shape.lds_per_workgroup,
             variables: variables.collect(),
             occupancy: Occupancy::of(&shape, unit, size, size.div_ceil(mode.wave_size.lanes()), total),
-            function,
+            kernel,
             takes_dynamic: layout.variables.iter().any(|variable| variable.size == 0)
                 || signature.parameters.iter().any(|parameter| matches!(parameter.kind, ParameterKind::Local { .. })),
         })
     }
 
     fn overflow(&self, source: &Source, device: &Device) -> Option<Finding> {
-        let (Self { name, limit, .. }, total) = (self, self.bytes + self.dynamic_bytes);
-        (total > *limit).then(|| {
-            let message = format!("`{name}` needs {total} bytes of LDS; a workgroup on {} has {limit}", device.name());
-            Finding::new(Kind::LdsOverflow, message).at(source.place(self.function.line, None))
-        })
+        let (fixed, total) = (self.bytes, self.bytes + self.dynamic_bytes);
+        (total > self.limit).then(|| lds_overflow(source, self.kernel, device, fixed, total.into(), self.limit))
     }
 
     fn text(&self, device: &Device) -> String {
@@ -199,37 +191,4 @@ impl Occupancy {
         let (workgroups, wave_slots) = (held.workgroups, shape.waves_per_unit);
         Self { unit, workgroup_size, workgroups, waves: workgroups * waves, wave_slots, bottleneck, next_step_bytes }
     }
-}
-
-/// HIP mangles the kernel's whole signature into the symbol of a `__shared__` variable.
-fn variable_name(symbol: &str) -> String {
-    let is_local = symbol.starts_with("_ZZ");
-    let demangled = is_local.then(|| cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok()).flatten();
-    demangled.as_deref().and_then(|name| name.rsplit("::").next()).unwrap_or(symbol).into()
-}
-
-/// The static variables, the dynamic LDS, then each `local:` argument of a launch file.
-fn total_bytes(layout: &LdsLayout, signature: &Signature, launch: &Launch) -> u32 {
-    let start = layout.fixed_size.saturating_add(launch.lds.unwrap_or(0));
-    signature.parameters.iter().zip(&launch.arguments).fold(start, |end, (parameter, argument)| {
-        match (parameter.kind, &argument.value) {
-            (ParameterKind::Local { align }, &Value::Local(bytes)) => {
-                end.div_ceil(align).saturating_mul(align).saturating_add(bytes)
-            }
-            _ => end,
-        }
-    })
-}
-
-fn workgroup_size(launch: &Launch, kernel: &Function, shape: &Shape) -> Result<u32> {
-    let required = kernel.required_workgroup_size.map(|sizes| Extent::new(&sizes)).transpose()?;
-    let Some(block) = launch.block.or(required) else {
-        let range = kernel.attribute("amdgpu-flat-work-group-size");
-        let most = range.and_then(|range| range.split_once(',')?.1.trim().parse().ok()).unwrap_or(USUAL_BLOCK);
-        return Ok(most.clamp(1, USUAL_BLOCK).min(shape.max_workgroup_size));
-    };
-    let most = shape.max_workgroup_size;
-    let size = block.to_string().split(',').try_fold(1_u32, |size, side| size.checked_mul(side.parse().ok()?));
-    size.filter(|&size| size <= most)
-        .ok_or_else(|| Error::new(format!("a block of {block} is more than the device's {most} work-items")))
 }

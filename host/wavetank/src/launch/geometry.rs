@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
+use wavetank_core::shape::Shape;
 use wavetank_frontend::ir::Function;
 
 use super::Launch;
@@ -80,8 +81,7 @@ impl Geometry {
             (None, Some(_)) => Grid::Workgroups(Extent::new(&[1])?),
             (None, None) => Grid::WorkItems(Extent::new(&[checked(first_length.unwrap_or(1).max(1))?])?),
         };
-        let range = kernel.attribute("amdgpu-flat-work-group-size");
-        let most = range.and_then(|range| range.split_once(',')?.1.trim().parse().ok()).unwrap_or(u32::MAX);
+        let most = compiled_limit(kernel);
         let block = block.unwrap_or_else(|| usual_block(grid, most));
         if block.count() > most.into() {
             warnings.push(format!(
@@ -99,6 +99,24 @@ impl Geometry {
         }
         Ok(Self { grid: sizes, block: block.sizes, dimensions: extent.dimensions.max(block.dimensions) })
     }
+}
+
+impl Launch {
+    /// The work-items in a workgroup of `kernel`, on a grid that is large enough.
+    pub fn workgroup_size(&self, kernel: &Function, shape: &Shape) -> Result<u32> {
+        let most = shape.max_workgroup_size;
+        let Some(block) = stated_block(self, kernel)? else {
+            return Ok(compiled_limit(kernel).clamp(1, USUAL_BLOCK).min(most));
+        };
+        let size = u32::try_from(block.count()).ok().filter(|&size| size <= most);
+        size.ok_or_else(|| Error::new(format!("a block of {block} is more than the device's {most} work-items")))
+    }
+}
+
+/// The most work-items per workgroup that `kernel` was compiled for.
+pub fn compiled_limit(kernel: &Function) -> u32 {
+    let range = kernel.attribute("amdgpu-flat-work-group-size");
+    range.and_then(|range| range.split_once(',')?.1.trim().parse().ok()).unwrap_or(u32::MAX)
 }
 
 fn stated_block(launch: &Launch, kernel: &Function) -> Result<Option<Extent>> {

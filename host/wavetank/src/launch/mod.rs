@@ -27,7 +27,7 @@ use crate::device::Device;
 use crate::{Error, Result};
 pub use bind::Bound;
 pub use changes::{Change, Snapshot};
-pub use geometry::{Extent, Grid};
+pub use geometry::{Extent, Grid, compiled_limit};
 pub use outputs::{Outputs, Save};
 pub use scalar::Scalar;
 pub use value::{Array, Entry, Fill, Value};

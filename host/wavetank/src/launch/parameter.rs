@@ -6,6 +6,7 @@ use wavetank_frontend::{Parameter, ParameterKind};
 use super::layout::{Layout, Leaf};
 use super::scalar::Naming;
 use super::{Scalar, Value};
+use crate::sim::argument_label;
 use crate::{Error, Result};
 
 /// A kernel's parameter, with the types of its module.
@@ -18,10 +19,7 @@ pub(super) struct Slot<'a> {
 impl Slot<'_> {
     /// What reports call it.
     pub fn label(&self) -> String {
-        match &self.parameter.name {
-            Some(name) => format!("argument {} (`{name}`)", self.position),
-            None => format!("argument {}", self.position),
-        }
+        argument_label(self.position, self.parameter)
     }
 
     /// The type of number that the source gives it, or what it points at.

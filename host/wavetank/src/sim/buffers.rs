@@ -1,15 +1,29 @@
-//! Global memory: the buffers that kernels read and write.
+//! Global memory: the buffers and variables that kernels read and write.
 
-/// Buffers lie this far apart, so that no index that a kernel gets wrong reaches a neighbour.
-const SPACING: u64 = 1 << 40;
-/// Below this lie the null page, the kernel arguments and the module's variables.
-const FIRST_ADDRESS: u64 = 16 * SPACING;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
+
+use wavetank_core::memory::Region;
+use wavetank_core::memory::layout::{BUFFERS, GROUP_APERTURE, SPACING};
+
+use super::storage::Storage;
+
+/// Where hosts put their own heaps and maps. No buffer is numbered into this range, so that a runtime can tell
+/// a host pointer from a device pointer.
+const HOST_ADDRESSES: Range<u64> = 1 << 46..1 << 48;
+const END_OF_BUFFERS: u64 = (GROUP_APERTURE as u64) << 32;
+/// The largest buffer; the rest of its spacing catches wrong indices.
+const MAX_BYTES: u64 = SPACING / 4;
+/// Larger buffers are often sparse, and get their pages as they are touched.
+const MAX_POPULATED_BYTES: usize = 1 << 30;
+/// How many freed buffers reports can still name.
+const FREED_REMEMBERED: usize = 256;
 
 /// A buffer in a [`DeviceMemory`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct BufferId(usize);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BufferId(u64);
 
-/// The host could not provide a buffer.
+/// The host could not provide some memory.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the host has no room for the {bytes} bytes of {name}")]
 pub struct OutOfMemory {
@@ -22,47 +36,137 @@ pub struct OutOfMemory {
 #[derive(Debug)]
 struct Buffer {
     name: String,
-    /// Words, so that the host can run atomics of any width on them.
-    words: Box<[u64]>,
-    bytes: usize,
+    storage: Storage,
+    writable: bool,
 }
 
-/// The global memory of one device.
+impl Buffer {
+    fn new(name: String, bytes: u64) -> Result<Self, OutOfMemory> {
+        match usize::try_from(bytes).ok().filter(|_| bytes <= MAX_BYTES).and_then(Storage::zeroed) {
+            Some(storage) => Ok(Self { name, storage: storage.dense(), writable: true }),
+            None => Err(OutOfMemory { name, bytes }),
+        }
+    }
+}
+
+/// The global memory of one device. Its methods panic if given a buffer that it does not hold.
 #[derive(Debug, Default)]
 pub struct DeviceMemory {
-    buffers: Vec<Buffer>,
+    /// By address.
+    buffers: BTreeMap<u64, Buffer>,
+    /// The address given out last. Addresses are not soon reused, so a stale pointer finds nothing.
+    latest: Option<u64>,
+    freed: VecDeque<(Range<u64>, String)>,
 }
 
 impl DeviceMemory {
-    /// Adds a zeroed buffer. `name` is what reports call it, such as "argument 0 (`out`)".
+    /// Adds a zeroed buffer, far from all others. `name` is what reports call it, such as "argument 0 (`out`)".
     pub fn allocate(&mut self, name: impl Into<String>, bytes: u64) -> Result<BufferId, OutOfMemory> {
-        let name = name.into();
-        let length = usize::try_from(bytes).ok().filter(|_| bytes <= SPACING / 4);
-        let words = length.and_then(|length| bytemuck::try_zeroed_slice_box(length.div_ceil(8)).ok());
-        let (Some(bytes), Some(words)) = (length, words) else { return Err(OutOfMemory { name, bytes }) };
-        self.buffers.push(Buffer { name, words, bytes });
-        Ok(BufferId(self.buffers.len() - 1))
+        let buffer = Buffer::new(name.into(), bytes)?;
+        let start = self.latest.map_or(BUFFERS, |latest| latest + SPACING);
+        let mut addresses =
+            (start..END_OF_BUFFERS).step_by(SPACING as usize).chain((BUFFERS..start).step_by(SPACING as usize));
+        match addresses.find(|address| !HOST_ADDRESSES.contains(address) && !self.buffers.contains_key(address)) {
+            Some(address) => {
+                self.latest = Some(address);
+                Ok(self.insert(address, buffer))
+            }
+            None => Err(OutOfMemory { name: buffer.name, bytes }),
+        }
+    }
+
+    /// Adds a zeroed buffer that kernels see at its host address, as pinned and shared memory must be.
+    pub fn allocate_shared(&mut self, name: impl Into<String>, bytes: u64) -> Result<BufferId, OutOfMemory> {
+        let buffer = Buffer::new(name.into(), bytes)?;
+        Ok(self.insert(buffer.storage.bytes().as_ptr().addr() as u64, buffer))
+    }
+
+    /// Adds a zeroed buffer at an address that the caller knows to be free.
+    pub(super) fn allocate_at(&mut self, address: u64, name: String, bytes: u64) -> Result<BufferId, OutOfMemory> {
+        Ok(self.insert(address, Buffer::new(name, bytes)?))
+    }
+
+    fn insert(&mut self, address: u64, buffer: Buffer) -> BufferId {
+        self.buffers.insert(address, buffer);
+        BufferId(address)
+    }
+
+    /// Gives a buffer's memory back to the host.
+    pub fn free(&mut self, id: BufferId) {
+        let Buffer { name, storage, .. } = self.buffers.remove(&id.0).expect("the buffer is in this memory");
+        self.freed.truncate(FREED_REMEMBERED - 1);
+        self.freed.push_front((id.0..id.0 + storage.bytes().len() as u64, name));
+    }
+
+    /// Makes it a fault for a kernel to write to a buffer.
+    pub fn protect(&mut self, id: BufferId) {
+        self.buffer_mut(id).writable = false;
+    }
+
+    /// Changes what reports call a buffer.
+    pub fn rename(&mut self, id: BufferId, name: impl Into<String>) {
+        self.buffer_mut(id).name = name.into();
+    }
+
+    /// Every buffer, by rising address.
+    pub fn buffers(&self) -> impl Iterator<Item = BufferId> {
+        self.buffers.keys().map(|&address| BufferId(address))
     }
 
     /// The address at which kernels see a buffer.
     pub fn address(&self, id: BufferId) -> u64 {
-        FIRST_ADDRESS + id.0 as u64 * SPACING
+        id.0
+    }
+
+    /// The buffer that `address` points into or just past, and the offset there.
+    pub fn find(&self, address: u64) -> Option<(BufferId, usize)> {
+        let (&start, buffer) = self.buffers.range(..=address).next_back()?;
+        let offset = usize::try_from(address - start).ok()?;
+        (offset <= buffer.storage.bytes().len()).then_some((BufferId(start), offset))
     }
 
     /// What reports call a buffer.
     pub fn name(&self, id: BufferId) -> &str {
-        &self.buffers[id.0].name
+        &self.buffers[&id.0].name
     }
 
     /// A buffer's contents.
     pub fn bytes(&self, id: BufferId) -> &[u8] {
-        let buffer = &self.buffers[id.0];
-        &bytemuck::cast_slice(&buffer.words)[..buffer.bytes]
+        self.buffers[&id.0].storage.bytes()
     }
 
     /// A buffer's contents, to change.
     pub fn bytes_mut(&mut self, id: BufferId) -> &mut [u8] {
-        let buffer = &mut self.buffers[id.0];
-        &mut bytemuck::cast_slice_mut(&mut buffer.words)[..buffer.bytes]
+        self.buffer_mut(id).storage.bytes_mut()
+    }
+
+    fn buffer_mut(&mut self, id: BufferId) -> &mut Buffer {
+        self.buffers.get_mut(&id.0).expect("the buffer is in this memory")
+    }
+
+    /// Has the host provide the buffers' pages now, which is quicker than a fault for each during a run.
+    pub fn populate(&self) {
+        let storages = self.buffers.values().map(|buffer| &buffer.storage);
+        storages.filter(|storage| storage.bytes().len() <= MAX_POPULATED_BYTES).for_each(Storage::populate);
+    }
+
+    /// The buffers as the core sees them, by rising address.
+    pub(super) fn regions(&mut self) -> impl Iterator<Item = (u64, Region<'_>)> {
+        self.buffers.iter_mut().map(|(&address, buffer)| match buffer.writable {
+            true => (address, Region::new(address, buffer.storage.bytes_mut())),
+            false => (address, Region::read_only(address, buffer.storage.bytes())),
+        })
+    }
+
+    /// The buffers on either side of `address`, each with the addresses that it covers.
+    pub(super) fn neighbours(&self, address: u64) -> impl Iterator<Item = (Range<u64>, &str)> {
+        let (below, above) = (self.buffers.range(..address).next_back(), self.buffers.range(address..).next());
+        let buffers = below.into_iter().chain(above);
+        buffers.map(|(&start, buffer)| (start..start + buffer.storage.bytes().len() as u64, buffer.name.as_str()))
+    }
+
+    /// The name of the buffer that held `address` until it was freed.
+    pub(super) fn freed(&self, address: u64) -> Option<&str> {
+        self.freed.iter().find(|(range, _)| range.contains(&address)).map(|(_, name)| name.as_str())
     }
 }

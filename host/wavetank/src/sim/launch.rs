@@ -1,4 +1,14 @@
-//! What one launch of a kernel is given.
+//! What one launch of a kernel is given, and what comes of it.
+
+use std::num::NonZeroUsize;
+use std::sync::LazyLock;
+use std::thread::available_parallelism;
+
+use wavetank_core::launch::Grid;
+use wavetank_frontend::Parameter;
+
+use super::Simd;
+use crate::report::Finding;
 
 /// The value of one kernel argument.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,4 +32,63 @@ pub struct Dispatch {
     pub dynamic_lds: u32,
     /// One value for each of the kernel's parameters.
     pub arguments: Vec<Argument>,
+}
+
+impl Dispatch {
+    /// The grid, as the core knows it.
+    pub fn core_grid(&self) -> Grid {
+        Grid { items: self.grid, workgroup: self.block }
+    }
+}
+
+/// How the host carries out a launch.
+#[derive(Clone, Copy)]
+pub struct RunOptions<'a> {
+    /// The most host threads to use. A short launch stays on the caller's.
+    pub threads: NonZeroUsize,
+    /// The host's vector instructions.
+    pub simd: Simd,
+    /// Stop after about this many instructions of whole waves.
+    pub max_steps: Option<u64>,
+    /// Told often, from any thread, how many workgroups have finished and how many there are.
+    pub progress: Option<&'a (dyn Fn(u64, u64) + Sync)>,
+}
+
+impl Default for RunOptions<'_> {
+    /// All cores, the best vector instructions, and no limit.
+    fn default() -> Self {
+        // Counting cores reads several files, which takes longer than a small launch.
+        static CORES: LazyLock<NonZeroUsize> = LazyLock::new(|| available_parallelism().unwrap_or(NonZeroUsize::MIN));
+        Self { threads: *CORES, simd: Simd::default(), max_steps: None, progress: None }
+    }
+}
+
+/// How a launch went.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// Host time spent simulating.
+    pub seconds: f64,
+    /// What the kernel's `printf` wrote.
+    pub printed: Vec<u8>,
+    /// What was wrong with the kernel.
+    pub findings: Vec<Finding>,
+    /// Where the kernel was, if a limit stopped it.
+    pub limit: Option<Finding>,
+    /// What the user should know, though the kernel is not at fault.
+    pub warnings: Vec<String>,
+}
+
+impl Outcome {
+    /// Whether the kernel ran to its end with nothing wrong.
+    pub fn succeeded(&self) -> bool {
+        self.findings.is_empty() && self.limit.is_none()
+    }
+}
+
+/// What reports call the argument at `position`.
+pub fn argument_label(position: usize, parameter: &Parameter) -> String {
+    match &parameter.name {
+        Some(name) => format!("argument {position} (`{name}`)"),
+        None => format!("argument {position}"),
+    }
 }

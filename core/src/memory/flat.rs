@@ -13,7 +13,7 @@ use super::table::{Element, Table};
 use super::{AddressSpace, Issue, Memory};
 use crate::alu::atomic::AtomicOp;
 use crate::fault::LaneFault;
-use crate::kernel::{AccessOp, CHUNK_LANES, Instruction, Segment};
+use crate::kernel::{AccessOp, CHUNK_LANES, Segment};
 use crate::legalizer::{Hints, MemoryOp, Ordering, Scope};
 use crate::wave::{Active, Bits, Read, blend, set_bits};
 
@@ -34,11 +34,6 @@ pub(crate) struct FlatMemory<'a> {
 }
 
 impl Memory for FlatMemory<'_> {
-    #[inline(always)]
-    fn admits(&mut self, _: &Instruction) -> bool {
-        true
-    }
-
     #[inline(always)]
     fn access<S: Simd>(&mut self, simd: S, mut issue: Issue<'_>) -> Result<(), LaneFault> {
         let address = issue.address(issue.active.first());

@@ -46,6 +46,19 @@ impl Segment {
     }
 }
 
+/// The address of each lane up to the last active one, in the segment that `access` names.
+#[inline(always)]
+pub(crate) fn lane_addresses(access: &Access, registers: Registers<'_>, active: Active) -> [u64; 64] {
+    let (address, width) = (&access.address, access.segment.address_width());
+    let base = registers.read(address.base, width, 0).wrapping_add_signed(address.offset.into());
+    let place = |index: u64| base.wrapping_add(index << address.shift) & u64::MAX >> (64 - width.bits());
+    match address.kind {
+        IndexKind::Unsigned => registers.map(address.index, active, |index: u32| place(index.into())),
+        IndexKind::Signed => registers.map(address.index, active, |index: u32| place(index as i32 as u64)),
+        IndexKind::Long => registers.map(address.index, active, place),
+    }
+}
+
 impl<'a> Issue<'a> {
     /// The index of `lane`, widened.
     #[inline(always)]
@@ -78,6 +91,11 @@ impl<'a> Issue<'a> {
     #[inline(always)]
     pub fn set_data(&self, element: usize, lane: usize, value: u64) {
         self.registers.write(self.access.data[element], self.access.width(), lane, value);
+    }
+
+    /// Checks the access of `lane`.
+    pub fn check(&self, space: &AddressSpace<'a>, lane: usize) -> Result<(), LaneFault> {
+        self.place(space, lane).map(drop)
     }
 
     /// Checks the access of `lane` and finds its bytes.

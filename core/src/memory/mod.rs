@@ -10,7 +10,7 @@ mod table;
 use fearless_simd::Simd;
 
 pub(crate) use flat::FlatMemory;
-pub(crate) use issue::Issue;
+pub(crate) use issue::{Issue, lane_addresses};
 pub use region::{AddressSpace, Region};
 pub(crate) use stack::Stack;
 
@@ -21,8 +21,12 @@ use crate::observe::Position;
 
 /// A memory system, as the interpreter sees it while it runs one wave.
 pub(crate) trait Memory {
-    /// Whether the wave may run `instruction` now. If not, the wave stops and asks again when it next runs.
-    fn admits(&mut self, instruction: &Instruction) -> bool;
+    /// Whether the wave may run `instruction` now, with the registers that start at chunk `frame`. If not, the
+    /// wave stops and asks again when it next runs.
+    #[inline(always)]
+    fn admits(&mut self, _instruction: &Instruction, _frame: u32) -> bool {
+        true
+    }
 
     /// Whether the wave's turn ends before the instruction that it has been admitted to.
     #[inline(always)]

@@ -67,6 +67,40 @@ impl<'a> Region<'a> {
         self.span(address, size.into()).map(|span| span.read(size, 0))
     }
 
+    /// The addresses that it has.
+    #[inline(always)]
+    pub fn addresses(self) -> core::ops::Range<u64> {
+        self.base..self.base + self.len as u64
+    }
+
+    /// Whether kernels may change it.
+    #[inline(always)]
+    pub fn is_writable(self) -> bool {
+        self.writable
+    }
+
+    /// Copies the bytes at `address` to `bytes`.
+    ///
+    /// # Panics
+    /// If not all of them are here.
+    #[inline(always)]
+    pub fn copy_out(self, address: u64, bytes: &mut [u8]) {
+        let span = self.span(address, bytes.len()).expect("the bytes lie in the region");
+        // SAFETY: the span is within the region, which is borrowed, so `bytes` cannot overlap it.
+        unsafe { span.start.copy_to_nonoverlapping(bytes.as_mut_ptr(), bytes.len()) }
+    }
+
+    /// Copies `bytes` to `address`.
+    ///
+    /// # Panics
+    /// If not all of them fit here, or the region is read-only.
+    #[inline(always)]
+    pub fn copy_in(self, address: u64, bytes: &[u8]) {
+        let span = self.span(address, bytes.len()).filter(|span| span.writable).expect("the bytes can be written");
+        // SAFETY: as for `copy_out`, and the region was lent mutably.
+        unsafe { span.start.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) }
+    }
+
     /// The `bytes` bytes at `address`, if all of them are here.
     #[inline(always)]
     pub(super) fn span(self, address: u64, bytes: usize) -> Option<Span<'a>> {

@@ -50,11 +50,6 @@ pub(crate) struct Observed<'a, 'm> {
 
 impl Memory for Observed<'_, '_> {
     #[inline(always)]
-    fn admits(&mut self, _: &Instruction) -> bool {
-        true
-    }
-
-    #[inline(always)]
     fn pauses(&mut self, position: Position<'_>) -> bool {
         use Instruction::*;
         let bit = 1 << position.index;

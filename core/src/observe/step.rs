@@ -1,8 +1,8 @@
 //! What an observer can see of a wave.
 
-use crate::kernel::{Access, CHUNK_LANES, IndexKind, Instruction, Kernel, Reg, Segment, Width};
-use crate::memory::{AddressSpace, Region};
-use crate::wave::{Active, Bits, Parked, Registers, Wavefront};
+use crate::kernel::{Instruction, Kernel, Reg, Segment, Width};
+use crate::memory::{AddressSpace, Region, lane_addresses};
+use crate::wave::{Active, Parked, Registers, Wavefront};
 
 /// An address for each lane.
 pub type Addresses = [u64; 64];
@@ -81,8 +81,8 @@ impl<'a> Step<'a> {
     pub fn values(&self, reg: Reg, width: Width) -> [u64; 64] {
         assert!(self.position.kernel.has_register(reg));
         match width {
-            Width::Word => self.map(reg, |value: u32| value.into()),
-            Width::Long => self.map(reg, |value: u64| value),
+            Width::Word => self.position.registers.map(reg, self.active(), |value: u32| value.into()),
+            Width::Long => self.position.registers.map(reg, self.active(), |value: u64| value),
         }
     }
 
@@ -93,15 +93,7 @@ impl<'a> Step<'a> {
     #[inline]
     pub fn addresses(&self) -> Addresses {
         let Instruction::Access { index } = *self.instruction() else { panic!("only an access has addresses") };
-        let Access { address, segment, .. } = &self.position.kernel.accesses[index as usize];
-        let width = segment.address_width();
-        let base = self.position.registers.read(address.base, width, 0).wrapping_add_signed(address.offset.into());
-        let place = |index: u64| base.wrapping_add(index << address.shift) & u64::MAX >> (64 - width.bits());
-        match address.kind {
-            IndexKind::Unsigned => self.map(address.index, |index: u32| place(index.into())),
-            IndexKind::Signed => self.map(address.index, |index: u32| place(index as i32 as u64)),
-            IndexKind::Long => self.map(address.index, place),
-        }
+        lane_addresses(&self.position.kernel.accesses[index as usize], self.position.registers, self.active())
     }
 
     /// The `size` bytes (1, 2, 4 or 8) of shared memory at an address, if there are any.
@@ -113,14 +105,5 @@ impl<'a> Step<'a> {
             (Segment::Private | Segment::Spill, _) => None,
             (_, address) => self.space.region(address)?.read(address, size),
         }
-    }
-
-    #[inline(always)]
-    fn map<T: Bits>(&self, reg: Reg, convert: impl Fn(T) -> u64) -> [u64; 64] {
-        let (source, mut values) = (self.position.registers.source::<T>(reg), [0; 64]);
-        for (chunk, values) in values.chunks_exact_mut(CHUNK_LANES).enumerate().take(self.active().chunks()) {
-            values.iter_mut().zip(source.chunk(chunk)).for_each(|(value, lane)| *value = convert(lane));
-        }
-        values
     }
 }

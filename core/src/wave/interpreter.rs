@@ -68,7 +68,7 @@ impl Wavefront {
         let (mut pc, mut active, mut steps) = (self.frame.pc, self.active, self.steps);
         let exit = loop {
             let instruction = &code[pc as usize];
-            if !memory.admits(instruction) {
+            if !memory.admits(instruction, self.frame.position) {
                 break Ok(Exit::Blocked);
             }
             let (index, lds) = (context.index, &*context.lds);

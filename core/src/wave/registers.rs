@@ -162,6 +162,16 @@ impl<'a> Registers<'a> {
         }
     }
 
+    /// What `convert` makes of each lane of `reg`, up to the last chunk with an active lane.
+    #[inline(always)]
+    pub fn map<T: Bits>(self, reg: Reg, active: Active, convert: impl Fn(T) -> u64) -> [u64; 64] {
+        let (source, mut values) = (self.source::<T>(reg), [0; 64]);
+        for (chunk, values) in values.chunks_exact_mut(CHUNK_LANES).enumerate().take(active.chunks()) {
+            values.iter_mut().zip(source.chunk(chunk)).for_each(|(value, lane)| *value = convert(lane));
+        }
+        values
+    }
+
     /// Sets each active lane of `dst` to what `value` gives for it.
     #[inline(always)]
     pub fn fill_active<T: Bits>(self, dst: Reg, active: Active, mut value: impl FnMut(usize) -> T) {

@@ -32,7 +32,7 @@ fn devices_have_their_published_shapes() {
         ("mi250x", (110, 32, 64, 1)),
         ("mi300a", (228, 32, 64, 6)),
         ("MI300X", (304, 32, 64, 8)),
-        ("gfx950:sramecc+:xnack-", (256, 32, 160, 8)),
+        ("amdgcn-amd-amdhsa--gfx950:sramecc+:xnack-", (256, 32, 160, 8)),
         ("rx5700xt", (20, 80, 128, 1)),
         ("rx7900xtx", (48, 64, 128, 1)),
         ("rx7900xtx+cumode", (96, 32, 64, 1)),
@@ -88,6 +88,21 @@ fn a_config_extends_files_and_built_in_configs() {
 }
 
 #[test]
+fn names_in_a_config_may_have_any_letter_case() {
+    let scratch = Scratch::new();
+    let file = scratch.write("LOUD.TOML", "extends = \"R9-Nano\"\ngeneration = \"GFX7\"\nprocessor = \"Tonga\"");
+    let device = Catalog::default().device(file.to_str().unwrap()).unwrap();
+    assert_eq!((&*device.config().generation, &*device.compile_target().processor), ("gfx7", "gfx802"));
+}
+
+#[test]
+fn the_largest_workgroup_fits_the_wave_slots() {
+    let scratch = Scratch::new();
+    scratch.write("few.toml", "extends = \"mi300x\"\ncompute_unit.waves_per_simd = 2");
+    assert!(scratch.wavetank("devices few.toml").success().stdout.contains("up to 512 work-items"));
+}
+
+#[test]
 fn another_generation_drops_the_inherited_hardware_that_it_lacks() {
     let scratch = Scratch::new();
     scratch.write("swap.toml", "extends = \"rx7900xtx\"\ngeneration = \"gfx12\"");
@@ -98,7 +113,7 @@ fn another_generation_drops_the_inherited_hardware_that_it_lacks() {
 
 #[test]
 fn a_mistake_in_a_config_is_named_with_its_line() {
-    let mistakes: [(&str, &str, &[&str]); 19] = [
+    let mistakes: [(&str, &str, &[&str]); 21] = [
         ("mi300x", "[lds]\nbnaks = 32", &[":3:", "unknown key `bnaks`", "`granule`", "did you mean `banks`?"]),
         ("mi300x", "[topolgy]", &[":2:", "did you mean `topology`?"]),
         ("mi300x", "clock_mhz = \"fast\"", &[":2:", "expected a whole number"]),
@@ -113,6 +128,8 @@ fn a_mistake_in_a_config_is_named_with_its_line() {
         ("mi300x", "caches.l1.line = 96", &[":2:", "power of two"]),
         ("mi300x", "gds.size = 4096", &[":2:", "has no GDS"]),
         ("mi300x", "processor = \"-fplugin=x.so\"", &[":2:", "must be a name"]),
+        ("mi300x", "[caches.L2]\nsize = 4096", &[":2:", "missing key `line`", "`l1`, `l2`"]),
+        ("mi210", "processor = \"gfx942\"", &[":2:", "gfx942 is of generation gfx942", "inherits generation gfx90a"]),
         ("mi210", "topology.dies = 2", &[":2:", "several dies"]),
         ("mi210", "generation = \"gfx11\"", &[":2:", "cache `l0`, which the config lacks"]),
         ("rx7900xtx", "mode.tgsplit = true", &[":2:", "no thread-group split"]),
@@ -137,7 +154,7 @@ fn a_config_that_cannot_be_read_is_refused() {
         (b"extends = \"./bad.toml\"", &["bad.toml:1", "extends itself"]),
         (b"extends = \"mi300x\"\n[lds", &["bad.toml:2"]),
         (b"\n# caf\xe9", &["bad.toml:2", "not UTF-8"]),
-        (&[b'#'; (1 << 20) + 1], &["over 1 MiB"]),
+        (&[b'#'; (1 << 20) + 1], &["limit of 1 MiB"]),
     ];
     for (contents, phrases) in files {
         scratch.write("bad.toml", contents);

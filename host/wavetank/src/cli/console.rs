@@ -1,7 +1,7 @@
 //! Standard output, which carries a command's result, and standard error, which carries reports about it.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 
 use serde::Serialize;
 use wavetank::report::{Render, printable};
@@ -17,23 +17,20 @@ impl Console {
     /// Writes text to standard output, ending its last line.
     pub fn print(&self, text: impl Display) -> Result<()> {
         let text = printable(&text.to_string());
-        self.write(format!("{}\n", text.strip_suffix('\n').unwrap_or(&text)).as_bytes())
+        to_stdout(|stdout| writeln!(stdout, "{}", text.strip_suffix('\n').unwrap_or(&text)))
     }
 
     /// Writes a value to standard output as JSON.
     pub fn print_json(&self, value: &impl Serialize) -> Result<()> {
-        self.write(format!("{}\n", serde_json::to_string_pretty(value).map_err(Error::new)?).as_bytes())
+        to_stdout(|stdout| {
+            serde_json::to_writer_pretty(&mut *stdout, value)?;
+            writeln!(stdout)
+        })
     }
 
     /// Writes bytes to standard output as they are.
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
-        let mut stdout = io::stdout().lock();
-        match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
-            Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
-                Err(Error::new(format!("cannot write to standard output: {cause}")))
-            }
-            _ => Ok(()),
-        }
+        to_stdout(|stdout| stdout.write_all(bytes))
     }
 
     /// Writes a remark, if there is one, to standard error.
@@ -56,6 +53,16 @@ impl Console {
             // The error may be that standard output cannot be written.
             let _ = self.print_json(&serde_json::json!({ "error": error }));
         }
+    }
+}
+
+fn to_stdout(write: impl FnOnce(&mut BufWriter<StdoutLock>) -> io::Result<()>) -> Result<()> {
+    let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write to standard output: {cause}")))
+        }
+        _ => Ok(()),
     }
 }
 

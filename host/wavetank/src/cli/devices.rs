@@ -69,7 +69,7 @@ fn details(device: &Device) -> String {
     let (simds, slots) = (counted(compute_unit.simds, "SIMD"), counted(compute_unit.waves_per_simd, "wave slot"));
     facts.row(["  compute unit", &format!("{simds}, each with {slots} and {} of VGPRs", compute_unit.vgprs_per_simd)]);
     let span = spelling::part(machine.workgroup_span);
-    let (items, workgroup_lds) = (compute_unit.max_workgroup_size, Size(device.shape(mode).lds_per_workgroup));
+    let (items, workgroup_lds) = (device.shape(mode).max_workgroup_size, Size(device.shape(mode).lds_per_workgroup));
     facts.row(["  workgroup", &format!("up to {items} work-items and {workgroup_lds} of LDS, on one {span}")]);
     let (size, banks, granule) = (lds.per_compute_unit, counted(lds.banks, "bank"), lds.granule);
     facts.row(["  LDS", &format!("{size} per compute unit in {banks}, reserved {granule} at a time")]);

@@ -90,7 +90,7 @@ impl Catalog {
     /// The device with this config name, processor name or path. The name may be followed by switches, as in
     /// `mi300x+tgsplit`.
     pub fn device(&self, name: &str) -> Result<Device> {
-        let name = without_target_features(name.trim());
+        let name = without_target_id(name.trim());
         let (base, switches) = match name.split_once('+') {
             Some((base, switches)) if !is_path(&name) => (base, switches.split('+').collect()),
             _ => (name.as_str(), Vec::new()),
@@ -192,6 +192,8 @@ fn is_path(name: impl AsRef<Path>) -> bool {
 }
 
 /// Drops the parts of a target ID, as `rocminfo` prints it, that do not change how a kernel behaves here.
-fn without_target_features(name: &str) -> String {
-    [":xnack+", ":xnack-", ":sramecc+", ":sramecc-"].iter().fold(name.into(), |name, part| name.replace(part, ""))
+fn without_target_id(name: &str) -> String {
+    ["amdgcn-amd-amdhsa--", ":xnack+", ":xnack-", ":sramecc+", ":sramecc-"]
+        .iter()
+        .fold(name.into(), |name, part| name.replace(part, ""))
 }

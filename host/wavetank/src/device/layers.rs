@@ -1,8 +1,7 @@
 //! A config and those that it extends, merged so that every key still knows its file and line.
 
 use std::borrow::Cow;
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -11,10 +10,11 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
 use super::{Config, builtin};
+use crate::error::listed;
 use crate::report::Place;
-use crate::{Error, Result, closest};
+use crate::{Error, Result, closest, files};
 
-const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILE_MIB: u64 = 1;
 const MAX_DEPTH: usize = 32;
 
 /// One TOML text.
@@ -39,12 +39,7 @@ impl Layer {
 
     /// A user's file.
     pub fn read(path: &Path) -> Result<Self> {
-        let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-        if read.map_err(|cause| Error::io("read", path, cause))? as u64 > MAX_FILE_BYTES {
-            return Err(Error::new(format!("{} is over 1 MiB, the limit for a config", path.display())));
-        }
-        let text = String::from_utf8(bytes).map_err(|cause| {
+        let text = String::from_utf8(files::read(path, MAX_FILE_MIB)?).map_err(|cause| {
             let before = String::from_utf8_lossy(&cause.as_bytes()[..cause.utf8_error().valid_up_to()]);
             let place = Place::new(path, before.matches('\n').count() as u32 + 1, 0);
             Error::new("the config is not UTF-8 text").at(place).help("save it as UTF-8, as TOML requires")
@@ -109,8 +104,10 @@ impl Layers {
         }
         let last = self.starts().last().map_or(0, |(start, _)| start);
         let config = Config::deserialize(Deserializer::from(Spanned::new(last..last, table.clone())));
-        let config =
-            config.map_err(|cause| explain(cause.message()).at(self.place(cause.span().map_or(last, |s| s.start))))?;
+        let config = config.map_err(|cause| {
+            let offset = cause.span().map_or(last, |span| span.start);
+            explain(cause.message(), &sibling_caches(&table, offset)).at(self.place(offset))
+        })?;
         Ok((config, Keys { layers: self, table }))
     }
 
@@ -180,11 +177,21 @@ fn merge<'a>(base: &mut DeTable<'a>, layer: DeTable<'a>, start: usize) {
     }
 }
 
+/// If a cache's table starts at `offset`, the names of the other caches. An incomplete one is often a misspelt one.
+fn sibling_caches<'a>(config: &'a DeTable, offset: usize) -> Vec<&'a str> {
+    let caches = config.get("caches").and_then(|caches| caches.get_ref().as_table()).into_iter().flatten();
+    let (this, others): (Vec<_>, Vec<_>) = caches.partition(|(_, cache)| cache.span().start == offset);
+    others.into_iter().filter(|_| !this.is_empty()).map(|(name, _)| name.get_ref().as_ref()).collect()
+}
+
 /// Puts serde's message in a config's terms.
-fn explain(message: &str) -> Error {
+fn explain(message: &str, sibling_caches: &[&str]) -> Error {
     let error = Error::new(message.replacen(" field ", " key ", 1).replace("expected u32", "expected a whole number"));
     if message.starts_with("missing field") {
-        return error.help("set it, or start from another config with `extends = \"mi300x\"`");
+        return match sibling_caches {
+            [] => error.help("set it, or start from another config with `extends = \"mi300x\"`"),
+            names => error.help(format!("set it for a new cache, or name one of the others: {}", listed(names))),
+        };
     }
     let mut quoted = message.split('`').skip(1).step_by(2);
     match quoted.next().filter(|_| message.starts_with("unknown field")).and_then(|key| closest(key, quoted)) {

@@ -72,14 +72,15 @@ impl Device {
     pub fn shape(&self, mode: Mode) -> Shape {
         let Config { compute_unit, lds, gds, .. } = &self.config;
         let compute_units = if mode.cu_mode { 1 } else { 2 };
+        let waves_per_unit = compute_units * compute_unit.simds * compute_unit.waves_per_simd;
         Shape {
             units: self.topology().count(Part::ComputeUnit) / compute_units,
-            waves_per_unit: compute_units * compute_unit.simds * compute_unit.waves_per_simd,
+            waves_per_unit,
             lds_per_unit: compute_units * lds.per_compute_unit.bytes(),
             lds_per_workgroup: if mode.tgsplit { 0 } else { lds.per_workgroup.bytes() },
             lds_granule: lds.granule.bytes(),
             gds_bytes: gds.size.bytes(),
-            max_workgroup_size: compute_unit.max_workgroup_size,
+            max_workgroup_size: compute_unit.max_workgroup_size.min(waves_per_unit * mode.wave_size.lanes() as u32),
             registers_per_wave: compute_unit.vgprs_per_wave,
         }
     }
@@ -124,7 +125,12 @@ impl Device {
     fn assemble(name: String, layers: &layers::Layers, catalog: &Catalog) -> Result<Self> {
         let (mut config, keys) = layers.resolve()?;
         let generation = catalog.generation(&config.generation).map_err(|error| error.at(keys.place("generation")))?;
+        config.generation = generation.plugin.name().into();
+        for name in [Some(&mut config.processor), config.compile_for.as_mut()].into_iter().flatten() {
+            *name = processor::find(name).map_or(name.as_str(), |(known, _)| known).into();
+        }
         validate::figures(&config, &keys)?;
+        validate::processor(&config, &keys)?;
         validate::modes(&config, &keys, generation.plugin)?;
         let policy_in = |mode| policy(generation.plugin, &config, mode).map_err(|e| Error::new(e).about(&generation));
         let machine = policy_in(mode::default(&config, generation.plugin))?.machine().clone();

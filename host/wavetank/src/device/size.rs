@@ -18,7 +18,8 @@ impl Size {
     }
 
     fn parse(text: &str) -> Option<Self> {
-        let (digits, unit) = text.trim().split_at(text.trim().find(|c: char| !c.is_ascii_digit())?);
+        let text = text.trim();
+        let (digits, unit) = text.find(|c: char| !c.is_ascii_digit()).map_or((text, "B"), |end| text.split_at(end));
         let (_, scale) = UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit.trim()))?;
         digits.parse::<u32>().ok()?.checked_mul(*scale).map(Self)
     }
@@ -66,6 +67,7 @@ mod tests {
             assert_eq!(Size::parse(&Size(bytes).to_string()), Some(Size(bytes)));
         }
         assert_eq!(Size::parse(" 2mib "), Some(Size(2 << 20)));
+        assert_eq!(Size::parse("128"), Some(Size(128)));
         for text in ["", "KiB", "64 KB", "4 GiB", "1.5 MiB", "-1 B"] {
             assert_eq!(Size::parse(text), None, "{text}");
         }

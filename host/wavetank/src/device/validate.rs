@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use wavetank_core::plugin::{Features, Machine, Plugin, Support};
 
-use super::layers::Keys;
+use super::layers::{Keys, Layer, Layers};
 use super::{Cache, Config};
 use crate::error::listed;
 use crate::{Error, Result};
@@ -57,6 +57,19 @@ pub fn figures(config: &Config, keys: &Keys) -> Result<()> {
         }
     }
     config.last_level_cache.iter().try_for_each(|last| cache(keys, "last_level_cache", last))
+}
+
+/// A config that changes only its processor would keep a policy that LLVM does not give that processor.
+pub fn processor(config: &Config, keys: &Keys) -> Result<()> {
+    let typical = super::processor::find(&config.processor).and_then(|(_, family)| Layer::builtin(family.config));
+    let Some(typical) = typical.filter(|_| keys.predates("generation", "processor")) else { return Ok(()) };
+    let (Config { processor, generation, .. }, usual) = (config, Layers::load(typical)?.resolve()?.0.generation);
+    if *generation == usual {
+        return Ok(());
+    }
+    let message = format!("{processor} is of generation {usual}, and this config inherits generation {generation}");
+    let help = format!("use `extends = \"{processor}\"`, or set `generation` beside `processor`");
+    Err(Error::new(message).at(keys.place("processor")).help(help))
 }
 
 /// The generation has the wave size, the modes and the number of L2s that the config asks for.

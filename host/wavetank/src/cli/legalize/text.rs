@@ -111,9 +111,11 @@ fn aligned<'a>(columns: &[Column], versions: &[Option<&'a FunctionListing>]) -> 
         for (position, expansion) in paired {
             rows[position].cells[index] = Some(expansion);
         }
-        let mut merged: Vec<_> = (0..).map(Some).zip(rows).chain(added).collect();
-        merged.sort_by_key(|&(position, _)| position);
-        rows = merged.into_iter().map(|(_, row)| row).collect();
+        if !added.is_empty() {
+            added.splice(..0, (0..).map(Some).zip(rows));
+            added.sort_by_key(|&(position, _)| position);
+            rows = added.into_iter().map(|(_, row)| row).collect();
+        }
     }
     rows
 }
@@ -133,27 +135,36 @@ fn alike(versions: &[Option<&FunctionListing>], rows: &[Row]) -> Vec<Vec<usize>>
     groups
 }
 
-/// The lines of the user's files, each file read once.
+/// The lines of the user's files: for each, its bytes and where its lines start.
 #[derive(Default)]
-struct Quotes(FxHashMap<PathBuf, Vec<String>>);
+struct Quotes(FxHashMap<PathBuf, (Vec<u8>, Vec<usize>)>);
 
 impl Quotes {
     const MAX_FILE_BYTES: u64 = 256 << 20;
     const MAX_CHARACTERS: usize = 100;
 
-    fn line(&mut self, file: &Path, line: u32) -> &str {
-        let lines = self.0.entry(file.into()).or_insert_with(|| Self::read(file).unwrap_or_default());
-        (line as usize).checked_sub(1).and_then(|index| lines.get(index)).map_or("", String::as_str)
+    fn line(&mut self, file: &Path, line: u32) -> String {
+        let (bytes, starts) = self.0.entry(file.into()).or_insert_with(|| {
+            let bytes = Self::read(file).unwrap_or_default();
+            let later = memchr::memchr_iter(b'\n', &bytes).map(|newline| newline + 1);
+            let starts = [0].into_iter().chain(later).chain([bytes.len()]).collect();
+            (bytes, starts)
+        });
+        let Some(&[start, end, ..]) = (line as usize).checked_sub(1).and_then(|index| starts.get(index..)) else {
+            return String::new();
+        };
+        let text = String::from_utf8_lossy(&bytes[start..end]);
+        let text = text.trim_start_matches('\u{feff}').trim();
+        match text.char_indices().nth(Self::MAX_CHARACTERS) {
+            Some((end, _)) => format!("{}...", &text[..end]),
+            None => text.to_owned(),
+        }
     }
 
-    fn read(file: &Path) -> Option<Vec<String>> {
+    /// Debug information may name anything, a pipe too, so only regular files are opened.
+    fn read(file: &Path) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
         file.is_file().then(|| File::open(file))?.ok()?.take(Self::MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
-        let shortened = |line: &str| match line.char_indices().nth(Self::MAX_CHARACTERS) {
-            Some((end, _)) => format!("{}...", &line[..end]),
-            None => line.to_owned(),
-        };
-        let text = String::from_utf8_lossy(&bytes);
-        Some(text.trim_start_matches('\u{feff}').lines().map(str::trim).map(shortened).collect())
+        Some(bytes)
     }
 }

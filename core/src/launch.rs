@@ -133,6 +133,11 @@ impl<'a> Launch<'a> {
         self.slot
     }
 
+    /// The kernel.
+    pub fn kernel(&self) -> &Kernel<'a> {
+        &self.kernel
+    }
+
     /// The grid.
     pub fn grid(&self) -> Grid {
         self.grid

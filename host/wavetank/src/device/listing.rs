@@ -55,13 +55,12 @@ impl Device {
     /// outer one is the plugin's fault.
     pub fn listing(&self, source: &Source, functions: &[FunctionId]) -> Result<Result<Listing>> {
         let module = &source.module;
-        let graphics_runtime = ["mesa3d", "amdpal"].iter().any(|system| module.triple.contains(system));
         let mut expanders: FxHashMap<Mode, Expander> = FxHashMap::default();
         let mut listing = Listing { functions: Vec::with_capacity(functions.len()) };
         for &id in functions {
             let function = &module.functions[id.index()];
-            let mode = match self.mode(function) {
-                Ok(mode) => Mode { graphics_runtime, ..mode },
+            let mode = match self.mode_in(module, function) {
+                Ok(mode) => mode,
                 Err(reason) => return Ok(Err(reason.at(source.place(function.line, None)))),
             };
             let expander = match expanders.entry(mode) {

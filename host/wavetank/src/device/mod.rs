@@ -3,6 +3,7 @@
 mod builtin;
 mod catalog;
 mod config;
+mod explicit;
 mod layers;
 mod library;
 mod listing;
@@ -19,6 +20,7 @@ use wavetank_core::topology::Topology;
 
 pub use catalog::{Catalog, DEFAULT_DEVICE, Generation};
 pub use config::*;
+pub use explicit::Explicit;
 pub use listing::{Entry, Expansion, FunctionListing, Listing};
 pub use size::Size;
 

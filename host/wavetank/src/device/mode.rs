@@ -3,7 +3,7 @@
 use wavetank_core::legalizer::Mode;
 use wavetank_core::plugin::{Plugin, Support};
 use wavetank_core::shape::WaveSize;
-use wavetank_frontend::ir::Function;
+use wavetank_frontend::ir::{Function, Module};
 
 use super::{Config, Device, processor};
 use crate::{Error, Result};
@@ -17,6 +17,12 @@ impl Device {
     /// Its modes that differ in where a workgroup's waves run: CU and WGP mode, split or not.
     pub fn modes(&self) -> impl Iterator<Item = Mode> {
         all(&self.config, self.generation.plugin)
+    }
+
+    /// The [mode](Self::mode) of `function`, under the runtime that its `module` is for.
+    pub fn mode_in(&self, module: &Module, function: &Function) -> Result<Mode> {
+        let graphics_runtime = ["mesa3d", "amdpal"].iter().any(|system| module.triple.contains(system));
+        Ok(Mode { graphics_runtime, ..self.mode(function)? })
     }
 
     /// The mode of `function`, or why it cannot run here.

@@ -56,7 +56,15 @@ impl Launch {
         let first_length = buffers.arguments.iter().flatten().next().map(|id| buffers.formats[id].count());
         let function = &source.module.functions[kernel.index()];
         let Geometry { grid, block, dimensions } = Geometry::of(self, function, first_length, &mut warnings)?;
-        let dispatch = Dispatch { grid, block, dimensions, dynamic_lds: self.lds.unwrap_or(0), arguments };
+        let dispatch = Dispatch {
+            grid,
+            block,
+            dimensions,
+            dynamic_lds: self.lds.unwrap_or(0),
+            arguments,
+            offset: [0; 3],
+            grid_sync: 0,
+        };
         Ok(Bound { dispatch, memory, warnings, buffers })
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use wavetank_core::memory::Region;
-use wavetank_core::memory::layout::{BUFFERS, GROUP_APERTURE, SPACING};
+use wavetank_core::memory::layout::{BUFFERS, GROUP_APERTURE, SPACING, VARIABLES};
 
 use super::storage::Storage;
 
@@ -56,6 +56,7 @@ pub struct DeviceMemory {
     buffers: BTreeMap<u64, Buffer>,
     /// The address given out last. Addresses are not soon reused, so a stale pointer finds nothing.
     latest: Option<u64>,
+    has_module: bool,
     freed: VecDeque<(Range<u64>, String)>,
 }
 
@@ -63,16 +64,24 @@ impl DeviceMemory {
     /// Adds a zeroed buffer, far from all others. `name` is what reports call it, such as "argument 0 (`out`)".
     pub fn allocate(&mut self, name: impl Into<String>, bytes: u64) -> Result<BufferId, OutOfMemory> {
         let buffer = Buffer::new(name.into(), bytes)?;
-        let start = self.latest.map_or(BUFFERS, |latest| latest + SPACING);
-        let mut addresses =
-            (start..END_OF_BUFFERS).step_by(SPACING as usize).chain((BUFFERS..start).step_by(SPACING as usize));
-        match addresses.find(|address| !HOST_ADDRESSES.contains(address) && !self.buffers.contains_key(address)) {
-            Some(address) => {
-                self.latest = Some(address);
-                Ok(self.insert(address, buffer))
-            }
+        match self.next_address() {
+            Some(address) => Ok(self.insert(address, buffer)),
             None => Err(OutOfMemory { name: buffer.name, bytes }),
         }
+    }
+
+    /// The address from which to lay out the variables of one more module.
+    pub(super) fn reserve_for_module(&mut self) -> Result<u64, OutOfMemory> {
+        let address = if std::mem::replace(&mut self.has_module, true) { self.next_address() } else { Some(VARIABLES) };
+        address.ok_or_else(|| OutOfMemory { name: "a module's variables".into(), bytes: 0 })
+    }
+
+    fn next_address(&mut self) -> Option<u64> {
+        let start = self.latest.map_or(BUFFERS, |latest| latest + SPACING);
+        let mut all =
+            [start..END_OF_BUFFERS, BUFFERS..start].into_iter().flat_map(|part| part.step_by(SPACING as usize));
+        self.latest = all.find(|address| !HOST_ADDRESSES.contains(address) && !self.buffers.contains_key(address));
+        self.latest
     }
 
     /// Adds a zeroed buffer that kernels see at its host address, as pinned and shared memory must be.

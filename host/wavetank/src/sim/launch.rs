@@ -32,9 +32,19 @@ pub struct Dispatch {
     pub dynamic_lds: u32,
     /// One value for each of the kernel's parameters.
     pub arguments: Vec<Argument>,
+    /// OpenCL's global offset.
+    pub offset: [u64; 3],
+    /// The address of what a cooperative launch synchronises its grid through, or 0.
+    pub grid_sync: u64,
 }
 
 impl Dispatch {
+    /// A launch in one dimension, with nothing else said.
+    pub fn linear(grid: u32, block: u32, arguments: Vec<Argument>) -> Self {
+        let [grid, block] = [grid, block].map(|size| [size, 1, 1]);
+        Self { grid, block, dimensions: 1, dynamic_lds: 0, arguments, offset: [0; 3], grid_sync: 0 }
+    }
+
     /// The grid, as the core knows it.
     pub fn core_grid(&self) -> Grid {
         Grid { items: self.grid, workgroup: self.block }

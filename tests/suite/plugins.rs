@@ -86,6 +86,31 @@ fn a_c_plugin_adds_a_generation() {
 }
 
 #[test]
+fn the_manual_s_steps_give_the_toy_several_dies() {
+    let scratch = toy(&[
+        ("WtSupport_WAVE64", "WtSupport_WAVE64 | WtSupport_SEVERAL_L2S"),
+        ("MID = 2 }", "MID = 2, FAR = 4 }"),
+        ("NEAR | MID}}", "NEAR | MID | FAR}}"),
+        ("WtCarriers_LOAD", "WtCarriers_LOAD | WtCarriers_STORE"),
+        (".store_skips = {", ".store_skips = {{FRESH, FRESH, FAR}, "),
+        ("op->kind == WtOpKind_Load && op->scope", "op->kind <= WtOpKind_Store && op->scope"),
+        ("DROP_MID };", "DROP_MID, DROP_FAR, CLEAN_FAR };"),
+        ("[DROP_NEAR] =", r#"[DROP_FAR] = {"drop_far", WtEffect_INVALIDATE, 0, {{.levels = FAR}}}, [DROP_NEAR] ="#),
+        ("return 2;", "*list = (WtCacheOpList){{{DROP_FAR}, {DROP_MID}, {DROP_NEAR}}}; return 3;"),
+        (
+            "[DROP_MID] =",
+            r#"[CLEAN_FAR] = {"clean_far", WtEffect_WRITE_BACK, WtTraffic_STORE, {{0, 0, FAR}}}, [DROP_MID] ="#,
+        ),
+        ("(void)scope, (void)list;", "list->ops[0].instruction = CLEAN_FAR; return scope >= WtScope_Agent;"),
+    ]);
+    scratch.write("two.toml", "extends = \"toy.toml\"\ntopology.dies = 2");
+    let listing = scratch.wavetank("legalize hand_off.ll --device two.toml --plugin toy.so --json").success().json();
+    let steps = |operation: usize| &listing["operations"][operation]["steps"];
+    assert_eq!(steps(0), &serde_json::json!(["clean_far", "wait reads writes shares", "store fresh"]));
+    assert_eq!(steps(1), &serde_json::json!(["load fresh", "wait reads", "drop_far", "drop_mid", "drop_near"]));
+}
+
+#[test]
 fn the_plugin_path_takes_folders_and_libraries() {
     let scratch = toy(&[]);
     fs::copy(toy(&[("wavetank_plugin =", "other =")]).path("toy.so"), scratch.path("other.so")).unwrap();

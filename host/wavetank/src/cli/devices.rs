@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use wavetank::Result;
 use wavetank::device::{Cache, Catalog, Config, Device, Size, spelling};
 use wavetank_core::legalizer::{Bits, CacheOp, OpKind, Step};
-use wavetank_core::plugin::{Carriers, Effect, Levels, Machine, Part, Traffic};
+use wavetank_core::plugin::{Carriers, Effect, Features, Levels, Machine, Part, Traffic};
 
 use super::options::DeviceOptions;
 use super::table::Table;
@@ -54,6 +54,13 @@ fn overview(catalog: &Catalog, devices: &[Device]) -> Table {
     table
 }
 
+const FEATURES: [(Features, &str); 4] = [
+    (Features::FLAT, "flat instructions"),
+    (Features::SPLIT_BARRIERS, "split barriers"),
+    (Features::CLUSTERS, "cluster scope"),
+    (Features::SCRATCH_ATOMICS, "atomics on scratch"),
+];
+
 fn details(device: &Device) -> String {
     let Config { description, compute_unit, lds, gds, clock_mhz, .. } = device.config();
     let (topology, machine, mode) = (device.topology(), device.machine(), device.default_mode());
@@ -75,6 +82,10 @@ fn details(device: &Device) -> String {
     facts.row(["  LDS", &format!("{size} per compute unit in {banks}, reserved {granule} at a time")]);
     if gds.size.bytes() > 0 {
         facts.row(["  GDS", &gds.size.to_string()]);
+    }
+    let features: Vec<_> = FEATURES.iter().filter(|(flag, _)| machine.features.contains(*flag)).map(|f| f.1).collect();
+    if !features.is_empty() {
+        facts.row(["  has", &features.join(", ")]);
     }
     format!(
         "{facts}\nCache hierarchy, from the wave outwards\n{}\n{}\n{}",

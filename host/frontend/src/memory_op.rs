@@ -1,6 +1,6 @@
 //! What the legalizer needs to know about an IR instruction.
 
-use wavetank_core::legalizer::{Bits, Hints, MemoryOp, OpKind, Ordering, Spaces};
+use wavetank_core::legalizer::{Bits, Hints, MemoryOp, OpKind, Spaces};
 
 use crate::ir::{AddressSpace, Function, Instruction, Module, Op, Operand, Semantics, Type, Value};
 

@@ -82,7 +82,7 @@ impl Device {
             lds_per_workgroup: if mode.tgsplit { 0 } else { lds.per_workgroup.bytes() },
             lds_granule: lds.granule.bytes(),
             gds_bytes: gds.size.bytes(),
-            max_workgroup_size: compute_unit.max_workgroup_size.min(waves_per_unit * mode.wave_size.lanes() as u32),
+            max_workgroup_size: compute_unit.max_workgroup_size.min(waves_per_unit * mode.wave_size.lanes()),
             registers_per_wave: compute_unit.vgprs_per_wave,
         }
     }

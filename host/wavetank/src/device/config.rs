@@ -136,8 +136,22 @@ pub struct SharedCache {
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct Memory {
+    /// The capacity that programs are told of. The host's own memory is the real limit.
+    #[serde(default = "Memory::usual_gibibytes")]
+    pub gibibytes: u32,
     /// Peak bandwidth.
     pub gigabytes_per_second: u32,
+}
+
+impl Memory {
+    /// Its capacity in bytes.
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.gibibytes) << 30
+    }
+
+    fn usual_gibibytes() -> u32 {
+        8
+    }
 }
 
 /// The `[mode]` table. What it leaves out is as LLVM's default for the generation.

@@ -28,6 +28,7 @@ pub fn figures(config: &Config, keys: &Keys) -> Result<()> {
         ("lds.per_compute_unit", lds.per_compute_unit.bytes(), 0..=16 * MIB),
         ("lds.granule", lds.granule.bytes(), 1..=MIB),
         ("gds.size", config.gds.size.bytes(), 0..=16 * MIB),
+        ("memory.gibibytes", config.memory.gibibytes, 1..=1 << 16),
         ("memory.gigabytes_per_second", config.memory.gigabytes_per_second, 1..=1_000_000),
     ];
     for (key, value, range) in ranges {

@@ -114,10 +114,22 @@ pub struct Param {
     pub ty: TypeId,
     /// Its type in OpenCL C (`uint*`), from `!kernel_arg_base_type`.
     pub source_type: Option<String>,
+    /// The same with its typedefs kept, from `!kernel_arg_type`.
+    pub declared_type: Option<String>,
+    /// Words such as `const` and `restrict`, from `!kernel_arg_type_qual`.
+    pub qualifiers: Option<String>,
     /// How a pointer stands for a value, if it does.
     pub passing: Passing,
     /// Its `align` attribute.
     pub align: Option<u64>,
+}
+
+impl Param {
+    /// A parameter of which only the type is known.
+    pub fn of(ty: TypeId) -> Self {
+        let (name, source_type, declared_type, qualifiers) = Default::default();
+        Self { name, ty, source_type, declared_type, qualifiers, passing: Passing::Direct, align: None }
+    }
 }
 
 /// What a pointer parameter stands for.

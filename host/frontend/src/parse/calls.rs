@@ -4,7 +4,7 @@ use super::lexer::{Kind, Token, excerpt};
 use super::outline::Symbol;
 use super::types::Prototype;
 use super::{Parser, Result, body};
-use crate::ir::{AddressSpace, Function, FunctionId, Op, Operand, Param, Passing, Type, TypeId, Value};
+use crate::ir::{AddressSpace, Function, FunctionId, Op, Operand, Param, Type, TypeId, Value};
 
 fn accepts(params: impl ExactSizeIterator<Item = TypeId>, variadic: bool, arguments: &[Operand]) -> bool {
     (arguments.len() == params.len() || variadic && arguments.len() > params.len())
@@ -78,7 +78,7 @@ impl<'a> Parser<'a> {
     /// An intrinsic needs no declaration; its first call stands for one.
     fn declare_intrinsic(&mut self, name: Token<'a>, result: TypeId, arguments: &[Operand]) -> Operand {
         let id = FunctionId(self.module.functions.len() as u32);
-        let param = |ty| Param { name: None, ty, source_type: None, passing: Passing::Direct, align: None };
+        let param = Param::of;
         self.module.functions.push(Function {
             name: name.string(),
             is_kernel: false,

@@ -108,7 +108,7 @@ impl<'a> Parser<'a> {
         let token = (self.token.kind == Kind::Local).then(|| self.advance());
         // clang renames an argument whose type the calling convention changes.
         let name = token.filter(|token| token.number().is_none()).map(|token| token.string().replace(".coerce", ""));
-        Ok((Param { name, ty, source_type: None, passing, align }, token))
+        Ok((Param { name, passing, align, ..Param::of(ty) }, token))
     }
 
     /// Everything between the parameters and the body.

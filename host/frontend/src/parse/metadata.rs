@@ -4,7 +4,7 @@ use wavetank_core::legalizer::{Hints, Spaces};
 
 use super::lexer::{Kind, Place, Token, decimal};
 use super::{Parser, Result, error_at};
-use crate::ir::{Function, Instruction, Op};
+use crate::ir::{Function, Instruction, Op, Param};
 
 /// The tuples that are read once for each use are short. A cap keeps a long one from making that quadratic.
 const MAX_SHORT_TUPLE: usize = 16;
@@ -145,25 +145,30 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn function_attachment(&mut self, function: &mut Function) -> Result<()> {
-        let kind = self.token.text;
-        if !matches!(kind, b"reqd_work_group_size" | b"kernel_arg_base_type" | b"kernel_arg_name") {
-            return self.skip_attachment();
-        }
+        let field: fn(&mut Param) -> &mut Option<String> = match self.token.text {
+            b"reqd_work_group_size" => return self.required_workgroup_size(function),
+            b"kernel_arg_name" => |param| &mut param.name,
+            b"kernel_arg_base_type" => |param| &mut param.source_type,
+            b"kernel_arg_type" => |param| &mut param.declared_type,
+            b"kernel_arg_type_qual" => |param| &mut param.qualifiers,
+            _ => return self.skip_attachment(),
+        };
         let node = self.attached()?;
-        if kind == b"reqd_work_group_size" {
-            let sizes = match self.tuple(node, 4)?[..] {
-                [Item::Number(x), Item::Number(y), Item::Number(z)] if x.max(y).max(z) <= u32::MAX.into() => [x, y, z],
-                _ => return Err(error_at(node.line, "`!reqd_work_group_size` must hold three sizes")),
-            };
-            function.required_workgroup_size = Some(sizes.map(|size| size as u32));
-            return Ok(());
-        }
         for (item, param) in self.tuple(node, function.params.len())?.into_iter().zip(&mut function.params) {
             if let Item::String(text) = item {
-                *(if kind == b"kernel_arg_name" { &mut param.name } else { &mut param.source_type }) =
-                    Some(text.string());
+                *field(param) = Some(text.string());
             }
         }
+        Ok(())
+    }
+
+    fn required_workgroup_size(&mut self, function: &mut Function) -> Result<()> {
+        let node = self.attached()?;
+        let sizes = match self.tuple(node, 4)?[..] {
+            [Item::Number(x), Item::Number(y), Item::Number(z)] if x.max(y).max(z) <= u32::MAX.into() => [x, y, z],
+            _ => return Err(error_at(node.line, "`!reqd_work_group_size` must hold three sizes")),
+        };
+        function.required_workgroup_size = Some(sizes.map(|size| size as u32));
         Ok(())
     }
 

@@ -22,8 +22,8 @@ pub struct Source {
     path: PathBuf,
     /// Whether lines of the IR are lines of the file.
     is_ir_text: bool,
-    /// The file that the IR was compiled from, and its text, if it is not on disk.
-    original: Option<(PathBuf, String)>,
+    /// The files that the IR was compiled from and that are not on disk, each with its text.
+    originals: Vec<(PathBuf, String)>,
 }
 
 impl Source {
@@ -43,12 +43,19 @@ impl Source {
     }
 
     /// Has reports quote `text` for lines of `file`, which the IR was compiled from and is not on disk.
-    pub fn with_original(self, file: &Path, text: &str) -> Self {
-        Self { original: Some((file.to_owned(), text.to_owned())), ..self }
+    pub fn with_original(mut self, file: &Path, text: &str) -> Self {
+        self.originals.push((file.to_owned(), text.to_owned()));
+        self
     }
 
     fn empty(path: &Path, is_ir_text: bool) -> Self {
-        Self { module: Module::default(), warnings: String::new(), path: path.to_owned(), is_ir_text, original: None }
+        Self {
+            module: Module::default(),
+            warnings: String::new(),
+            path: path.to_owned(),
+            is_ir_text,
+            originals: Vec::new(),
+        }
     }
 
     fn parse(mut self, text: &[u8]) -> Result<Self> {
@@ -144,7 +151,7 @@ impl Source {
     }
 
     fn place_of(&self, Location { file, line, column, function, .. }: &Location) -> Place {
-        let original = self.original.as_ref().filter(|(name, _)| file.ends_with(name));
+        let original = self.originals.iter().find(|(name, _)| file.ends_with(name));
         let text = original.and_then(|(_, text)| text.lines().nth(*line as usize - 1)).map(str::to_owned);
         Place { function: Some(function.to_string()), text, ..Place::new(shortened(file), *line, *column) }
     }

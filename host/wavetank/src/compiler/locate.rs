@@ -93,7 +93,7 @@ impl Search {
     }
 
     /// The program `name`, in the first of [`Self::programs`] that has it.
-    pub(super) fn program(&self, name: &str) -> Option<PathBuf> {
+    pub(crate) fn program(&self, name: &str) -> Option<PathBuf> {
         self.program_folders().map(|folder| folder.join(format!("{name}{EXE_SUFFIX}"))).find(|path| path.is_file())
     }
 

@@ -7,6 +7,7 @@ mod hip;
 pub mod install;
 mod locate;
 mod probe;
+mod stages;
 
 use std::fs::File;
 use std::path::Path;
@@ -87,16 +88,20 @@ impl Compiler {
 
     fn compile_opencl(&self, clang: Clang, target: &Target) -> Result<Compiled> {
         let libraries = self.search.device_libs_for(&target.processor)?;
-        let clang = clang
-            .flags([TRIPLE, &format!("-mcpu={}", target.processor)])
-            .flags(flags::defaults(target))
-            .flags(flags::opencl(&self.flags));
+        let clang = self.for_opencl(clang, target);
         let unlinked = clang.clone().flags(["-nogpulib"]).flags(NO_PASSES).compile("cl")?;
         let clang = clang.path_flag("--rocm-device-lib-path=", &libraries);
         match builtins::respell(&unlinked.ir, &libraries)? {
             Some(ir) => Ok(Compiled { ir: clang.finish(&ir)?.ir, ..unlinked }),
             None => clang.compile("cl"),
         }
+    }
+
+    fn for_opencl<'a>(&self, clang: Clang<'a>, target: &Target) -> Clang<'a> {
+        clang
+            .flags([TRIPLE, &format!("-mcpu={}", target.processor)])
+            .flags(flags::defaults(target))
+            .flags(flags::opencl(&self.flags))
     }
 
     fn compile_hip(&self, clang: Clang, target: &Target) -> Result<Compiled> {

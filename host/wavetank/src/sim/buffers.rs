@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use wavetank_core::memory::Region;
-use wavetank_core::memory::layout::{BUFFERS, GROUP_APERTURE, SPACING, VARIABLES};
+use wavetank_core::memory::layout::{ARGUMENTS, BUFFERS, GROUP_APERTURE, SPACING, VARIABLES};
 
-use super::storage::Storage;
+use super::storage::{Lent, Storage};
 
 /// Where hosts put their own heaps and maps. No buffer is numbered into this range, so that a runtime can tell
 /// a host pointer from a device pointer.
@@ -16,6 +16,8 @@ const END_OF_BUFFERS: u64 = (GROUP_APERTURE as u64) << 32;
 const MAX_BYTES: u64 = SPACING / 4;
 /// Larger buffers are often sparse, and get their pages as they are touched.
 const MAX_POPULATED_BYTES: usize = 1 << 30;
+/// Atomics need a buffer's host and device addresses to be equal modulo this.
+const ATOMIC_ALIGN: u64 = 8;
 /// How many freed buffers reports can still name.
 const FREED_REMEMBERED: usize = 256;
 
@@ -42,7 +44,12 @@ struct Buffer {
 
 impl Buffer {
     fn new(name: String, bytes: u64) -> Result<Self, OutOfMemory> {
-        match usize::try_from(bytes).ok().filter(|_| bytes <= MAX_BYTES).and_then(Storage::zeroed) {
+        Self::for_address(0, name, bytes)
+    }
+
+    fn for_address(address: u64, name: String, bytes: u64) -> Result<Self, OutOfMemory> {
+        let storage = |bytes| Storage::skewed((address % ATOMIC_ALIGN) as usize, bytes);
+        match usize::try_from(bytes).ok().filter(|_| bytes <= MAX_BYTES).and_then(storage) {
             Some(storage) => Ok(Self { name, storage: storage.dense(), writable: true }),
             None => Err(OutOfMemory { name, bytes }),
         }
@@ -80,7 +87,7 @@ impl DeviceMemory {
         let start = self.latest.map_or(BUFFERS, |latest| latest + SPACING);
         let mut all =
             [start..END_OF_BUFFERS, BUFFERS..start].into_iter().flat_map(|part| part.step_by(SPACING as usize));
-        self.latest = all.find(|address| !HOST_ADDRESSES.contains(address) && !self.buffers.contains_key(address));
+        self.latest = all.find(|address| !HOST_ADDRESSES.contains(address) && self.is_free(*address, SPACING));
         self.latest
     }
 
@@ -90,9 +97,48 @@ impl DeviceMemory {
         Ok(self.insert(buffer.storage.bytes().as_ptr().addr() as u64, buffer))
     }
 
+    /// Adds a buffer whose storage is the program's own memory, far from all others.
+    pub fn borrow(&mut self, name: impl Into<String>, memory: Lent) -> Result<BufferId, OutOfMemory> {
+        let buffer = Buffer { name: name.into(), storage: memory.into(), writable: true };
+        let bytes = buffer.storage.bytes();
+        let (skew, bytes) = (bytes.as_ptr().addr() as u64 % ATOMIC_ALIGN, bytes.len() as u64);
+        match self.next_address().filter(|_| bytes <= MAX_BYTES) {
+            Some(address) => Ok(self.insert(address + skew, buffer)),
+            None => Err(OutOfMemory { name: buffer.name, bytes }),
+        }
+    }
+
+    /// Adds a buffer that is the program's own memory at its host address, unless that overlaps a buffer.
+    pub fn borrow_shared(&mut self, name: impl Into<String>, memory: Lent) -> Option<BufferId> {
+        let buffer = Buffer { name: name.into(), storage: memory.into(), writable: true };
+        let (address, bytes) = (buffer.storage.bytes().as_ptr().addr() as u64, buffer.storage.bytes().len() as u64);
+        self.is_free(address, bytes).then(|| self.insert(address, buffer))
+    }
+
+    /// Whether a buffer of `bytes` could lie at `address`: clear of all others, and of what each launch maps.
+    pub(crate) fn is_free(&self, address: u64, bytes: u64) -> bool {
+        let end = address.saturating_add(bytes.max(1));
+        let last = self.buffers.range(..end).next_back();
+        last.is_none_or(|(start, buffer)| start + buffer.storage.bytes().len().max(1) as u64 <= address)
+            && address > 0
+            && (end <= ARGUMENTS || (address >= VARIABLES && end <= END_OF_BUFFERS))
+    }
+
+    /// A memory with copies of these buffers, at the same addresses.
+    pub fn copy_of(&self, buffers: impl IntoIterator<Item = BufferId>) -> Result<Self, OutOfMemory> {
+        let mut copy = Self { buffers: BTreeMap::new(), freed: self.freed.clone(), ..*self };
+        for id in buffers {
+            let Buffer { name, storage, writable } = &self.buffers[&id.0];
+            let mut buffer = Buffer::for_address(id.0, name.clone(), storage.bytes().len() as u64)?;
+            buffer.storage.bytes_mut().copy_from_slice(storage.bytes());
+            copy.insert(id.0, Buffer { writable: *writable, ..buffer });
+        }
+        Ok(copy)
+    }
+
     /// Adds a zeroed buffer at an address that the caller knows to be free.
-    pub(super) fn allocate_at(&mut self, address: u64, name: String, bytes: u64) -> Result<BufferId, OutOfMemory> {
-        Ok(self.insert(address, Buffer::new(name, bytes)?))
+    pub(crate) fn allocate_at(&mut self, address: u64, name: String, bytes: u64) -> Result<BufferId, OutOfMemory> {
+        Ok(self.insert(address, Buffer::for_address(address, name, bytes)?))
     }
 
     fn insert(&mut self, address: u64, buffer: Buffer) -> BufferId {
@@ -110,6 +156,11 @@ impl DeviceMemory {
     /// Makes it a fault for a kernel to write to a buffer.
     pub fn protect(&mut self, id: BufferId) {
         self.buffer_mut(id).writable = false;
+    }
+
+    /// Whether kernels may write to a buffer.
+    pub fn is_writable(&self, id: BufferId) -> bool {
+        self.buffers[&id.0].writable
     }
 
     /// Changes what reports call a buffer.

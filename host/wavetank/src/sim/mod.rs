@@ -11,3 +11,4 @@ pub use buffers::{BufferId, DeviceMemory, OutOfMemory};
 pub use launch::{Argument, Dispatch, Outcome, RunOptions, argument_label};
 pub use lds::{LdsMap, lds_overflow};
 pub use simd::Simd;
+pub use storage::Lent;

@@ -67,6 +67,8 @@ pub struct Worker<'a> {
     allowed: usize,
     /// Rounds of computing since a workgroup last started or ended.
     busy_rounds: usize,
+    /// Whether the last round began with the last slot.
+    backwards: bool,
     round: Round,
     waiting_ballot: Ballot,
     stuck_ballot: Ballot,
@@ -97,6 +99,7 @@ impl<'a> Worker<'a> {
             running: 0,
             allowed: 1,
             busy_rounds: 0,
+            backwards: false,
             round: Round::NEW,
             waiting_ballot: Ballot::default(),
             stuck_ballot: Ballot::default(),
@@ -171,7 +174,10 @@ impl<'a> Worker<'a> {
     }
 
     fn run_round(&mut self, slots: &mut dyn Slots, mut observer: Option<&mut (dyn Observer + '_)>) -> Result<(), Stop> {
-        for index in 0..self.slots_used {
+        // Rounds sweep both ways, so a chain of waiting workgroups unwinds in a few, whichever way it points.
+        self.backwards = !self.backwards;
+        for step in 0..self.slots_used {
+            let index = if self.backwards { self.slots_used - 1 - step } else { step };
             if !self.finished.is_full() && slots.slot(index).is_some_and(|(resident, ..)| resident.group.is_running()) {
                 self.take_turn(slots, index, None, observer.as_deref_mut())?;
             }

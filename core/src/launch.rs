@@ -82,6 +82,13 @@ impl SlotLayout {
         self.waves.saturating_mul(self.register_chunks + self.stack_chunks).saturating_add(self.lds_chunks())
     }
 
+    /// Where the registers and stack of wave `index` are.
+    #[inline(always)]
+    pub(crate) const fn wave_chunks(&self, index: usize) -> core::ops::Range<usize> {
+        let chunks = self.register_chunks + self.stack_chunks;
+        self.lds_chunks() + index * chunks..self.lds_chunks() + (index + 1) * chunks
+    }
+
     pub(crate) const fn lds_chunks(&self) -> usize {
         (self.lds_bytes as usize).div_ceil(size_of::<Chunk>())
     }

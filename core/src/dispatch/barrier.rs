@@ -38,8 +38,9 @@ impl Barrier {
         self.settle(self.arrived() & self.live);
     }
 
+    /// The waves that it holds.
     #[inline(always)]
-    fn arrived(&self) -> u32 {
+    pub(crate) fn arrived(&self) -> u32 {
         match self.state {
             State::Open => 0,
             State::Gathering { arrived } => arrived,

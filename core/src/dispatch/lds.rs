@@ -31,6 +31,8 @@ pub(super) enum LdsEvent {
 
 impl LdsChunk {
     pub(super) const NONE: Self = Self { bytes: 0, state: LdsState::Freed };
+    /// For a workgroup that no dispatcher has placed.
+    pub(super) const UNCOUNTED: Self = Self { bytes: 0, state: LdsState::Reserved };
 
     /// Its size, which is a whole number of granules.
     pub fn bytes(&self) -> u32 {

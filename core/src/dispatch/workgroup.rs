@@ -68,6 +68,17 @@ impl Slot<'_> {
         }
     }
 
+    /// Starts a workgroup in a slot that was never used, with one wave of one lane for each of `launches`.
+    pub(crate) fn start_threads<'l>(&mut self, launches: impl ExactSizeIterator<Item = &'l Launch<'l>>) {
+        self.group.barrier = Barrier::new(launches.len() as u32);
+        self.group.placement.lds = LdsChunk::UNCOUNTED;
+        for (wave, launch) in self.waves.iter_mut().zip(launches) {
+            self.group.extent.move_to(launch, 0);
+            wave.start(&launch.kernel.functions[0], Active::new(1));
+            self.group.placement.lds.handle(LdsEvent::WaveStarted);
+        }
+    }
+
     /// Runs wave `index` until it stops, if it can run at all. Returns whether it could.
     #[inline(always)]
     pub(crate) fn run_wave<S: Simd, M: Memory>(
@@ -135,8 +146,8 @@ fn divide<'a>(
     index: usize,
 ) -> (&'a mut [u8], &'a mut [Chunk], &'a mut [Chunk]) {
     let layout = &launch.slot;
-    let (lds, waves) = storage.split_at_mut(layout.lds_chunks());
-    let chunks = layout.register_chunks + layout.stack_chunks;
-    let (registers, stack) = waves[index * chunks..][..chunks].split_at_mut(layout.register_chunks);
+    let chunks = layout.wave_chunks(index);
+    let (lds, wave) = storage[..chunks.end].split_at_mut(chunks.start);
+    let (registers, stack) = wave.split_at_mut(layout.register_chunks);
     (&mut bytemuck::cast_slice_mut(lds)[..layout.lds_bytes as usize], registers, stack)
 }

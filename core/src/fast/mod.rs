@@ -14,4 +14,5 @@ mod worker;
 
 pub use coordinator::Coordinator;
 pub use slots::{Resident, Slots};
+pub(crate) use watch::Watch;
 pub use worker::{Next, Stop, Worker};

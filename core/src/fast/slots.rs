@@ -10,7 +10,7 @@ use crate::wave::Wavefront;
 pub struct Resident {
     /// The workgroup.
     pub group: Workgroup,
-    pub(super) watch: Watch,
+    pub(crate) watch: Watch,
 }
 
 impl Resident {

@@ -12,7 +12,7 @@ use crate::dispatch::Slot;
 use crate::launch::Launch;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Watch {
+pub(crate) struct Watch {
     /// The version of shared memory that the observations belong to.
     epoch: u64,
     observations: u64,

@@ -3,6 +3,8 @@
 use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 
+use crate::plugin::{ExplicitWait, MAX_COUNTERS};
+
 /// The cache-policy bits of an instruction. Each generation gives them names and meanings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
@@ -87,6 +89,26 @@ pub enum Step {
     Wait(Counters),
     /// Issues a cache instruction.
     Cache(CacheOp),
+}
+
+/// A wait or cache instruction that a kernel spells out itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Explicit {
+    /// Waits until no counter is above its entry.
+    Wait([u8; MAX_COUNTERS]),
+    /// Issues a cache instruction.
+    Cache(CacheOp),
+}
+
+impl Explicit {
+    /// A wait for all of `waits`.
+    pub fn wait(waits: impl IntoIterator<Item = ExplicitWait>) -> Self {
+        let mut limits = [u8::MAX; MAX_COUNTERS];
+        for ExplicitWait { counter, limit } in waits {
+            limits[usize::from(counter)] = limit.min(limits[usize::from(counter)]);
+        }
+        Self::Wait(limits)
+    }
 }
 
 /// Steps in program order. The longest list is a fence's: a write-back, a wait and an invalidation.

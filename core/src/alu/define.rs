@@ -135,6 +135,13 @@ macro_rules! operations {
                 )*)*}
             }
 
+            /// Whether it takes the active lanes one at a time, which makes it many times slower than the rest.
+            pub const fn is_serial(self) -> bool {
+                match self {$(
+                    $(Self::$op)|* => matches!(stringify!($style).as_bytes(), b"serial"),
+                )*}
+            }
+
             /// The result for one lane.
             pub fn evaluate(self, width: Width, operands: [u64; 3]) -> u64 {
                 match self {$($(

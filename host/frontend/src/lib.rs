@@ -3,6 +3,7 @@
 mod error;
 pub mod ir;
 mod lds;
+pub mod lower;
 pub mod memory_op;
 mod parse;
 mod reach;
@@ -10,6 +11,7 @@ mod signature;
 
 pub use error::Error;
 pub use lds::{LdsLayout, LdsPlanner, LdsVariable};
+pub use lower::lower;
 pub use parse::{MAX_INTEGER_BITS, MAX_NESTING, MAX_VECTOR_LENGTH, parse};
 pub use reach::Reach;
 pub use signature::{Parameter, ParameterKind, Signature};

@@ -11,6 +11,8 @@ use crate::legalizer::{Bits, CacheOp, Counters, OpKind, PolicyError};
 pub struct Machine {
     /// What it has and does.
     pub features: Features,
+    /// What the model takes it to do where documents are silent. That is a config's choice, not a plugin's.
+    pub assumptions: Assumptions,
     /// The counters that are drained before every barrier.
     pub barrier_wait: Counters,
     /// The waves of one such part share a request queue.
@@ -30,6 +32,25 @@ pub struct Machine {
     wait_fields: Vec<WaitField, MAX_WAIT_FIELDS>,
 }
 
+/// The model's assumptions that hold on every generation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Assumptions {
+    /// The waves of an ordering domain reach one address in the order of issue, and not only each wave.
+    pub domain_order: bool,
+    /// A cache that an access skips drops its copy of the line.
+    pub skipping_drops_copy: bool,
+    /// A write-back is not issued before the wave's LDS accesses are done.
+    pub writeback_waits_for_lds: bool,
+    /// Memory is coarse-grained unless it is said to be fine-grained.
+    pub stale_l2: bool,
+}
+
+impl Assumptions {
+    /// Every one.
+    pub const ALL: Self =
+        Self { domain_order: true, skipping_drops_copy: true, writeback_waits_for_lds: true, stale_l2: true };
+}
+
 /// A wait that a kernel spells out: it blocks until a counter is at most `limit`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ExplicitWait {
@@ -44,6 +65,7 @@ impl Machine {
     pub fn new(description: &Description) -> Result<Self, PolicyError> {
         let machine = Self {
             features: description.features,
+            assumptions: Assumptions::ALL,
             barrier_wait: description.barrier_wait,
             ordering_domain: description.ordering_domain,
             workgroup_span: description.workgroup_span,

@@ -14,7 +14,7 @@ mod table;
 pub use checked::{Plugin, PluginPolicy, TableError};
 pub use description::*;
 pub use generation::{Generation, Guard, Unguarded};
-pub use machine::{ExplicitWait, Machine};
+pub use machine::{Assumptions, ExplicitWait, Machine};
 pub use name::{NAME_BYTES, Name};
 pub use table::{ABI_VERSION, CacheOpList, FAILED, SYMBOL, Support, Table, Target};
 

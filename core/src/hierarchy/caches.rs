@@ -10,6 +10,8 @@ use super::{CacheId, Carver, Line, MAX_LINE_BYTES, Path, Setup, chunks_for};
 use crate::memory::{AddressSpace, Region};
 use crate::plugin::Levels;
 
+static EVERYTHING: Range<u64> = 0..u64::MAX;
+
 /// The caches that one access uses.
 #[derive(Clone, Copy)]
 pub(super) struct Route<'a> {
@@ -40,6 +42,7 @@ pub(super) struct Caches<'a> {
     pub write_back: Levels,
     pub line_bytes: usize,
     fine: &'a [Range<u64>],
+    skipping_drops_copy: bool,
 }
 
 impl<'a> Caches<'a> {
@@ -57,7 +60,8 @@ impl<'a> Caches<'a> {
             levels,
             write_back: last.map_or(Levels::empty(), |_| only(levels - 1)),
             line_bytes: setup.dimensions.line_bytes,
-            fine: setup.fine,
+            fine: if setup.machine.assumptions.stale_l2 { setup.fine } else { core::slice::from_ref(&EVERYTHING) },
+            skipping_drops_copy: setup.machine.assumptions.skipping_drops_copy,
         }
     }
 
@@ -221,8 +225,10 @@ impl<'a> Caches<'a> {
     #[inline(always)]
     fn pass_by(&mut self, route: Route<'_>, address: u64) {
         for level in (0..self.levels).filter(|&level| route.skips.has(level)) {
-            if let Some(slot) = self.lines.find(route.path.cache(level), self.line_of(address)) {
-                self.evict(slot);
+            match self.lines.find(route.path.cache(level), self.line_of(address)) {
+                Some(slot) if self.skipping_drops_copy => self.evict(slot),
+                Some(slot) => self.clean(slot),
+                None => {}
             }
         }
     }

@@ -178,7 +178,7 @@ impl Gate<'_, '_> {
         let instruction = &setup.machine.cache_instructions[usize::from(op.instruction)];
         let writes_back = instruction.effect.contains(Effect::WRITE_BACK);
         let counters = setup.machine.counters_of(instruction.counts_as);
-        if writes_back {
+        if writes_back && setup.machine.assumptions.writeback_waits_for_lds {
             // What it publishes may have been acquired through LDS.
             members(setup.share_counters).try_for_each(|counter| self.at_most(counter, 0))?;
         }

@@ -242,11 +242,16 @@ impl<'a> Queues<'a> {
     #[inline]
     pub fn blockers(&self, id: RequestId, lanes: u64, precision: Precision) -> impl Iterator<Item = RequestId> {
         let request = self.request(id);
-        let cumulative = self.setup.machine.features.contains(Features::CUMULATIVE_WRITEBACK);
+        let machine = self.setup.machine;
+        let heeds_neighbours = match request.work {
+            Work::Cache(_) => machine.features.contains(Features::CUMULATIVE_WRITEBACK),
+            Work::Access(_) => machine.assumptions.domain_order,
+        };
         let older = self.of_domain(request.wave).take_while(move |&older| older != id);
-        older.filter(move |&older| match request.work {
-            Work::Cache(_) => cumulative || self.request(older).wave == request.wave,
-            Work::Access(_) => self.overlap(id, lanes, older, self.request(older).vector, precision),
+        older.filter(move |&older| {
+            let ahead = self.request(older);
+            (heeds_neighbours || ahead.wave == request.wave)
+                && (matches!(request.work, Work::Cache(_)) || self.overlap(id, lanes, older, ahead.vector, precision))
         })
     }
 

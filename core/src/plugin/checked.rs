@@ -8,8 +8,8 @@ use bytemuck::CheckedBitPattern;
 
 use super::machine::require;
 use super::{
-    ABI_VERSION, CacheOpList, Carriers, Description, FAILED, Features, Level, MAX_LEVELS, Machine, Part, Support,
-    Table, Target,
+    ABI_VERSION, Assumptions, CacheOpList, Carriers, Description, FAILED, Features, Level, MAX_LEVELS, Machine, Part,
+    Support, Table, Target,
 };
 use crate::legalizer::{Bits, CacheOps, Counters, MemoryOp, Mode, Policy, PolicyError, Scope, WaitQuery};
 use crate::shape::WaveSize;
@@ -127,9 +127,10 @@ pub struct PluginPolicy {
 type CacheHook = extern "C" fn(&Target, Scope, &mut CacheOpList) -> u32;
 
 impl PluginPolicy {
-    /// The same answers on hardware that lacks some of the description's assumed features.
-    pub fn without(mut self, features: Features) -> Self {
-        self.machine.features -= features;
+    /// The same answers on hardware that lacks the features `denied`, and of which `assumptions` are made.
+    pub fn assuming(mut self, assumptions: Assumptions, denied: Features) -> Self {
+        self.machine.assumptions = assumptions;
+        self.machine.features -= denied;
         self
     }
 

@@ -168,7 +168,7 @@ pub struct ModeConfig {
     pub precise_memory: bool,
 }
 
-/// The `[assumptions]` table. Each applies only on generations whose plugin makes it.
+/// The `[assumptions]` table. The first two apply only on generations whose plugin makes them.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct Assumptions {
@@ -176,10 +176,25 @@ pub struct Assumptions {
     pub cumulative_wait: bool,
     /// See [`Features::CUMULATIVE_WRITEBACK`](wavetank_core::plugin::Features::CUMULATIVE_WRITEBACK).
     pub cumulative_writeback: bool,
+    /// See [`Assumptions::domain_order`](wavetank_core::plugin::Assumptions::domain_order).
+    pub domain_order: bool,
+    /// See [`Assumptions::skipping_drops_copy`](wavetank_core::plugin::Assumptions::skipping_drops_copy).
+    pub skipping_drops_copy: bool,
+    /// See [`Assumptions::writeback_waits_for_lds`](wavetank_core::plugin::Assumptions::writeback_waits_for_lds).
+    pub writeback_waits_for_lds: bool,
+    /// See [`Assumptions::stale_l2`](wavetank_core::plugin::Assumptions::stale_l2).
+    pub stale_l2: bool,
 }
 
 impl Default for Assumptions {
     fn default() -> Self {
-        Self { cumulative_wait: true, cumulative_writeback: true }
+        Self {
+            cumulative_wait: true,
+            cumulative_writeback: true,
+            domain_order: true,
+            skipping_drops_copy: true,
+            writeback_waits_for_lds: true,
+            stale_l2: true,
+        }
     }
 }

@@ -154,5 +154,8 @@ fn policy(plugin: Plugin, config: &Config, mode: Mode) -> Result<PluginPolicy, w
     let mut denied = Features::empty();
     denied.set(Features::CUMULATIVE_WAIT, !config.assumptions.cumulative_wait);
     denied.set(Features::CUMULATIVE_WRITEBACK, !config.assumptions.cumulative_writeback);
-    Ok(plugin.policy(target)?.without(denied))
+    let Assumptions { domain_order, skipping_drops_copy, writeback_waits_for_lds, stale_l2, .. } = config.assumptions;
+    let assumptions =
+        wavetank_core::plugin::Assumptions { domain_order, skipping_drops_copy, writeback_waits_for_lds, stale_l2 };
+    Ok(plugin.policy(target)?.assuming(assumptions, denied))
 }

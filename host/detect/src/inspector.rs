@@ -1,0 +1,224 @@
+//! The observer that looks for every kind of fault at once.
+
+use rustc_hash::FxHashMap;
+use wavetank_core::dispatch::Workgroup;
+use wavetank_core::kernel::{Access, AccessOp, BarrierHalf, Instruction, Kernel, Segment};
+use wavetank_core::launch::Launch;
+use wavetank_core::legalizer::Hints;
+use wavetank_core::observe::{Attention, Observer, Step};
+
+use crate::barrier::{Attendance, fence_after};
+use crate::lanes::Lanes;
+use crate::order::Home;
+use crate::race::{Detector, Local};
+use crate::site::{Calls, ends_wave};
+use crate::taint::{Mark, Undefined};
+use crate::{Actor, Area, BarrierRule, Divergence, Evidence, Sink, SiteId, Sites, UndefinedUse, Usage};
+
+/// What counts as a fault.
+#[derive(Clone, Copy, Debug)]
+pub struct Rules {
+    /// Whether stores race even if they write the same value.
+    pub same_value: bool,
+    /// Who must reach a barrier.
+    pub barriers: BarrierRule,
+}
+
+/// Watches one run of a launch that has at most `u32::MAX` workgroups.
+pub struct Inspector<'a> {
+    kernel: Kernel<'a>,
+    rules: Rules,
+    home: Home,
+    lds_bytes: u32,
+    usage: Usage,
+    detector: Detector,
+    groups: Vec<Group>,
+    slot: usize,
+    /// For each load that has read undefined memory, where it first did.
+    undefined_reads: FxHashMap<SiteId, (Segment, u64)>,
+    evidence: Evidence,
+}
+
+struct Group {
+    races: Local,
+    undefined: Undefined,
+    attendance: Attendance,
+    calls: Vec<Calls>,
+}
+
+impl<'a> Inspector<'a> {
+    /// `areas` are the launch's writable memory, in ascending order. `usage` comes from the same schedule, or is
+    /// the default, by which every lane of every load counts.
+    pub fn new(launch: &Launch<'a>, rules: Rules, areas: Vec<Area>, usage: Usage) -> Self {
+        let (kernel, layout) = (*launch.kernel(), launch.slot_layout());
+        Self {
+            kernel,
+            rules,
+            home: Home { group: 0, groups: launch.grid().workgroup_count() as u32, waves: layout.waves },
+            lds_bytes: layout.lds_bytes,
+            usage,
+            detector: Detector::new(&kernel, areas, rules.same_value),
+            groups: Vec::new(),
+            slot: 0,
+            undefined_reads: FxHashMap::default(),
+            evidence: Evidence {
+                sites: Sites::new(&kernel),
+                races: Vec::new(),
+                divergences: Vec::new(),
+                undefined: Vec::new(),
+                executed: vec![false; kernel.code.len()],
+                communicates: false,
+                forgot_some: false,
+            },
+        }
+    }
+
+    /// Whether the run must be started again with the [`areas`](Self::areas) as they now are, because accesses that
+    /// seemed safe to ignore are not.
+    pub fn must_restart(&self) -> bool {
+        self.detector.missed_some
+    }
+
+    /// The areas, with what has been learnt about them.
+    pub fn areas(&self) -> &[Area] {
+        &self.detector.areas
+    }
+
+    /// What was found.
+    pub fn finish(self) -> Evidence {
+        Evidence { races: self.detector.races().to_vec(), forgot_some: self.detector.forgot_some, ..self.evidence }
+    }
+
+    #[inline]
+    fn access(&mut self, step: &Step<'_>, access: &Access) {
+        let (group, op) = (&mut self.groups[self.slot], &self.kernel.orders[access.order as usize]);
+        let site = self.evidence.sites.at(step, &group.calls[step.wave() as usize]);
+        let counted = self.usage.next(step.pc());
+        Lanes::split(step, access, |lanes| {
+            let is_private = matches!(lanes.segment, Segment::Private | Segment::Spill);
+            if !is_private {
+                self.detector.access(&mut group.races, lanes, op, site, counted);
+                self.evidence.communicates |= match access.op {
+                    AccessOp::Load => op.is_atomic() || op.hints.contains(Hints::VOLATILE),
+                    _ => op.returns_value(),
+                };
+            }
+            if (is_private || lanes.segment == Segment::Group)
+                && let Some(address) = group.undefined.access(lanes, site)
+            {
+                self.undefined_reads.entry(site).or_insert((lanes.segment, address));
+            }
+        });
+        let alarm = alarm(&mut self.evidence, &self.undefined_reads, step, &group.calls, group.races.order.group());
+        group.undefined.finish_access(step, access, alarm);
+    }
+
+    fn barrier(&mut self, step: &Step<'_>, half: BarrierHalf) {
+        let (group, wave) = (&mut self.groups[self.slot], step.wave() as u8);
+        if half != BarrierHalf::Wait {
+            let site = self.evidence.sites.at(step, &group.calls[usize::from(wave)]);
+            let actor = Actor::in_step(step, site, group.races.order.group(), step.active().first());
+            note(&mut self.evidence, group.attendance.arrive(&self.kernel, step, actor, self.rules.barriers));
+            group.races.order.arrive(wave, fence_after(&self.kernel, step.pc()));
+        }
+        if half != BarrierHalf::Signal {
+            group.races.order.wait(wave);
+        }
+        self.open_barrier();
+    }
+
+    fn open_barrier(&mut self) {
+        let group = &mut self.groups[self.slot];
+        if let Some((arrived, divergence)) = group.attendance.open(self.rules.barriers) {
+            group.races.order.open(arrived);
+            note(&mut self.evidence, divergence);
+        }
+    }
+
+    fn other(&mut self, step: &Step<'_>) {
+        let (group, wave) = (&mut self.groups[self.slot], step.wave() as usize);
+        if group.undefined.is_held_by(wave) {
+            let alarm = alarm(&mut self.evidence, &self.undefined_reads, step, &group.calls, group.races.order.group());
+            group.undefined.follow(step, alarm);
+        }
+        match *step.instruction() {
+            Instruction::Fence { order } => group.races.order.fence(wave as u8, &self.kernel.orders[order as usize]),
+            Instruction::Barrier { half, .. } => self.barrier(step, half),
+            Instruction::Call { .. } => {
+                group.calls[wave].note(step);
+                group.undefined.grow_stack(step);
+            }
+            Instruction::ResizeStack { .. } => group.undefined.grow_stack(step),
+            _ if ends_wave(step) => {
+                group.attendance.leave(wave as u8);
+                if group.attendance.is_over() {
+                    self.detector.retire(&group.races);
+                }
+                self.open_barrier();
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Observer for Inspector<'_> {
+    fn start(&mut self, slot: usize, workgroup: &Workgroup) {
+        let home = Home { group: workgroup.placement.workgroup as u32, ..self.home };
+        if slot == self.groups.len() {
+            let (races, calls) = (Local::new(home, self.lds_bytes.into()), vec![Calls::default(); home.waves]);
+            self.groups.push(Group {
+                races,
+                undefined: Undefined::default(),
+                attendance: Attendance::default(),
+                calls,
+            });
+        }
+        let group = &mut self.groups[slot];
+        group.races.reuse(home);
+        group.undefined.reset(home.waves, self.lds_bytes);
+        group.attendance = Attendance::new(workgroup.extent.workitems().div_ceil(self.kernel.wave_size.lanes()));
+    }
+
+    fn turn(&mut self, slot: usize) -> u32 {
+        self.slot = slot;
+        (0..self.home.waves)
+            .rfold(0, |traced, wave| traced << 1 | u32::from(self.groups[slot].undefined.is_held_by(wave)))
+    }
+
+    fn before(&mut self, step: &Step<'_>) -> Attention {
+        self.evidence.executed[step.pc() as usize] = true;
+        match *step.instruction() {
+            Instruction::Access { index } => self.access(step, &self.kernel.accesses[index as usize]),
+            _ => self.other(step),
+        }
+        if self.groups[self.slot].undefined.is_held_by(step.wave() as usize) {
+            Attention::Trace
+        } else {
+            Attention::Watch
+        }
+    }
+}
+
+/// Keeps the first divergence of each barrier.
+fn note(evidence: &mut Evidence, divergence: Option<Divergence>) {
+    let is_new = |new: &Divergence| evidence.divergences.iter().all(|old| old.arrival.site != new.arrival.site);
+    evidence.divergences.extend(divergence.filter(is_new));
+}
+
+/// Keeps the first use of what each load read.
+fn alarm<'a>(
+    evidence: &'a mut Evidence,
+    reads: &'a FxHashMap<SiteId, (Segment, u64)>,
+    step: &'a Step<'_>,
+    calls: &'a [Calls],
+    workgroup: u32,
+) -> impl FnMut(Mark, Sink) {
+    move |Mark { lanes, label: load }, sink| {
+        if evidence.undefined.iter().all(|known| known.load != load) {
+            let site = evidence.sites.at(step, &calls[step.wave() as usize]);
+            let user = Actor::in_step(step, site, workgroup, lanes.trailing_zeros() as usize);
+            let (segment, address) = reads[&load];
+            evidence.undefined.push(UndefinedUse { load, segment, address, user, sink });
+        }
+    }
+}

@@ -1,7 +1,7 @@
 //! What a model tells whoever listens.
 
 use super::{CacheId, Request, Transfer, Transition};
-use crate::kernel::Segment;
+use crate::kernel::{BarrierHalf, Segment};
 use crate::legalizer::CacheOp;
 
 /// Hears what happens in a model. `()` hears nothing.
@@ -33,6 +33,15 @@ pub enum Event<'a> {
         wave: u32,
         /// The instruction.
         op: CacheOp,
+    },
+    /// A wave is about to run a barrier, or one half of it.
+    Barrier {
+        /// The wave.
+        wave: u32,
+        /// The half.
+        half: BarrierHalf,
+        /// The [ticket](Request::ticket) of the last request that any wave issued before it.
+        issued: u64,
     },
     /// Some bytes of an access took effect.
     Performed(Performed<'a>),

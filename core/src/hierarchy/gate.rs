@@ -122,6 +122,9 @@ impl Gate<'_, '_> {
             self.find_room(vector | shared)?;
             self.take_turn(Next::Access)?;
         }
+        if let Instruction::Barrier { half, .. } = *instruction {
+            self.listener.hear(&Event::Barrier { wave: self.wave, half, issued: self.queues.pool.tickets });
+        }
         let order = access.map(|access| access.order).filter(|&order| !sequences[order as usize].after.is_empty());
         self.enter(order.map_or(Stage::Before, Stage::After));
         Ok(())

@@ -7,6 +7,7 @@
 //! The [graph](graph) is SSA over 32- and 64-bit values and the core's own operations; [`expand`] spells wider,
 //! narrower and odder arithmetic in those. [`link`] does all that for each function that the kernel calls.
 
+mod amend;
 mod arguments;
 mod emit;
 mod expand;
@@ -21,6 +22,7 @@ use wavetank_core::kernel::{Access, Constant, Function, Instruction, Kernel, Ker
 use wavetank_core::legalizer::MemoryOp;
 use wavetank_core::shape::WaveSize;
 
+pub use amend::Amendment;
 pub use arguments::{ArgumentBlock, Environment};
 pub use link::{DYNAMIC_STACK_BYTES, MAX_PRIVATE_BYTES, RECURSION_DEPTH};
 pub use passes::MAX_LOOP_DEPTH;

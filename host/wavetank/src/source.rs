@@ -140,6 +140,10 @@ impl Source {
             places.extend(frames.iter().map(|&(line, location)| self.place(line, location)));
         }
         places.dedup();
+        // Recent versions of clang make each OpenCL kernel a stub that calls a function of the same name.
+        if matches!(&places[..], [.., body, stub] if stub.function.is_some() && stub.function == body.function) {
+            places.pop();
+        }
         places
     }
 

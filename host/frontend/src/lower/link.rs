@@ -41,7 +41,7 @@ pub(super) fn link(module: &Module, kernel: FunctionId, options: &Options) -> Re
         });
     }
     let (signature, lds, globals) =
-        (Signature::of(module, kernel)?, LdsLayout::of(module, kernel)?, Globals::of(module));
+        (Signature::of(module, kernel)?, LdsLayout::of(module, kernel)?, Globals::at(module, options.variables));
     let arguments = ArgumentBlock::of(module, &signature);
     let offsets = lds.variables.iter().map(|variable| (variable.id, variable.offset)).collect();
     let mut unit = Unit {

@@ -20,6 +20,7 @@ mod variables;
 
 use wavetank_core::kernel::{Access, Constant, Function, Instruction, Kernel, KernelParts, Needs};
 use wavetank_core::legalizer::MemoryOp;
+use wavetank_core::memory::layout;
 use wavetank_core::shape::WaveSize;
 
 pub use amend::Amendment;
@@ -43,12 +44,14 @@ pub struct Options {
     /// Whether to inline calls and keep private variables in registers. Results are the same, but an observer
     /// no longer sees those variables' loads and stores.
     pub optimize: bool,
+    /// The address from which the module's [`Globals`] are laid out.
+    pub variables: u64,
 }
 
 impl Options {
     /// The fastest code for whole waves, with no limit on registers.
     pub fn new(wave_size: WaveSize) -> Self {
-        Self { wave_size, registers: u32::MAX, single_lane: false, optimize: true }
+        Self { wave_size, registers: u32::MAX, single_lane: false, optimize: true, variables: layout::VARIABLES }
     }
 }
 

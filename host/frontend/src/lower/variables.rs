@@ -40,17 +40,17 @@ pub struct Globals {
 }
 
 impl Globals {
-    /// Lays out `module`. A variable that has no size or finds no room gets no address, and a kernel that names
-    /// it is refused.
-    pub fn of(module: &Module) -> Self {
+    /// Lays out `module` from the address `base`. A variable that has no size or finds no room gets no address, and
+    /// a kernel that names it is refused.
+    pub fn at(module: &Module, base: u64) -> Self {
         let functions: Vec<_> = address_taken(module).collect();
         let function_indices = functions.iter().copied().zip(1..).collect();
         let mut globals = Self { functions, function_indices, ..Self::default() };
-        let mut address = layout::VARIABLES;
+        let (mut address, end) = (base, base + layout::SPACING / 2);
         for (id, variable) in (0..).map(VariableId).zip(&module.variables) {
             let size = module.types.size(variable.ty);
             let is_defined = variable.initializer.is_some() && !variable.name.starts_with("llvm.");
-            if !module.types.is_sized(variable.ty) || size > (layout::BUFFERS - address).saturating_sub(2 * GAP) {
+            if !module.types.is_sized(variable.ty) || size > (end - address).saturating_sub(2 * GAP) {
                 continue;
             }
             match variable.space {

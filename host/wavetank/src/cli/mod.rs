@@ -8,9 +8,13 @@ mod console;
 mod devices;
 mod doctor;
 mod environment;
+mod example;
+mod launch_options;
 mod lds;
 mod legalize;
 mod options;
+mod progress;
+mod run;
 mod table;
 
 use std::process::ExitCode;
@@ -36,6 +40,10 @@ const EXIT_STATUSES: &str = "Exit status: 0 nothing wrong; 1 a fault in the kern
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a kernel
+    Run(run::Run),
+    /// List the built-in examples, run one, or write one out
+    Example(example::Example),
     /// Show the waits, cache bits and cache instructions that each memory operation gets
     Legalize(legalize::Legalize),
     /// Show each kernel's LDS layout and what it does to occupancy
@@ -51,6 +59,8 @@ enum Command {
 impl Command {
     fn run(self, console: &Console) -> Result<Status> {
         match self {
+            Self::Run(command) => command.run(console),
+            Self::Example(command) => command.run(console),
             Self::Legalize(command) => command.run(console),
             Self::Lds(command) => command.run(console),
             Self::Devices(command) => command.run(console),

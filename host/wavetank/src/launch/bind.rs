@@ -11,7 +11,7 @@ use super::layout::{Leaf, POINTER_BYTES, Pointers};
 use super::npy::Format;
 use super::parameter::Slot;
 use super::{Array, Entry, Fill, Launch, Value};
-use crate::sim::{Argument, BufferId, DeviceMemory, Dispatch};
+use crate::sim::{Argument, BufferId, DeviceMemory, Dispatch, Variables};
 use crate::{Error, Result, Source};
 
 /// A launch that is ready to run.
@@ -19,7 +19,7 @@ use crate::{Error, Result, Source};
 pub struct Bound {
     /// The grid and the arguments.
     pub dispatch: Dispatch,
-    /// The buffers, filled.
+    /// The buffers and the module's variables, filled.
     pub memory: DeviceMemory,
     /// What is allowed, but probably not meant.
     pub warnings: Vec<String>,
@@ -46,12 +46,16 @@ impl Launch {
         self.check_count(&source.name(kernel), &slots)?;
 
         let (mut memory, mut buffers, mut warnings) = Default::default();
+        let variables = Variables::load(source, &mut memory)?;
         let mut builder = Builder { memory: &mut memory, buffers: &mut buffers };
         builder.make_named(&self.buffers)?;
         let bind = |(slot, entry): (&Slot, &Entry)| {
             builder.argument(slot, &entry.value, &mut warnings).map_err(|error| entry.blame(error))
         };
         let arguments = slots.iter().zip(&self.arguments).map(bind).collect::<Result<_>>()?;
+        for (name, entry) in &self.variables {
+            builder.set_variable(source, &variables, name, &entry.value).map_err(|error| entry.blame(error))?;
+        }
 
         let first_length = buffers.arguments.iter().flatten().next().map(|id| buffers.formats[id].count());
         let function = &source.module.functions[kernel.index()];
@@ -77,25 +81,6 @@ impl Launch {
         let error = Error::new(format!("`{kernel}` takes {wanted} argument{plural}, but got {given}"));
         let each: Vec<_> = slots.iter().map(|slot| format!("{} takes {}", slot.label(), slot.expected())).collect();
         Err(if each.is_empty() { error } else { error.help(each.join("\n")) })
-    }
-}
-
-impl Bound {
-    /// Gives the global variable `name`, whose storage is `bytes`, the value of `entry`.
-    pub fn set_variable(&mut self, name: &str, entry: &Entry, bytes: &mut [u8]) -> Result<()> {
-        let label = format!("variable `{name}`");
-        let mut set = || {
-            let contents = Contents::of(&entry.value)?;
-            let (wanted, given) = (bytes.len() as u64, contents.format.bytes());
-            if wanted != given {
-                return Err(Error::new(format!("it has {wanted} bytes, but got {given}")));
-            }
-            bytes.fill(0);
-            let pointers = contents.write(bytes)?;
-            let mut builder = Builder { memory: &mut self.memory, buffers: &mut self.buffers };
-            patch(bytes, &builder.addresses(&label, pointers)?)
-        };
-        set().map_err(|error| entry.blame(error.about(&label)))
     }
 }
 
@@ -150,6 +135,22 @@ impl Builder<'_> {
         }
         self.buffers.arguments.push(buffer);
         Ok(argument)
+    }
+
+    fn set_variable(&mut self, source: &Source, variables: &Variables, name: &str, value: &Value) -> Result<()> {
+        let variable = source.variable(name)?;
+        let mut set = || {
+            let id = variables.buffer(variable).ok_or_else(|| Error::new("it has no storage in global memory"))?;
+            let (contents, bytes) = (Contents::of(value)?, self.memory.bytes_mut(id));
+            let (wanted, given) = (bytes.len() as u64, contents.format.bytes());
+            if wanted != given {
+                return Err(Error::new(format!("it has {wanted} bytes, but got {given}")));
+            }
+            bytes.fill(0);
+            let pointers = contents.write(bytes)?;
+            self.link(id, pointers)
+        };
+        set().map_err(|error| error.about(format!("variable `{name}`")))
     }
 
     fn allocate<'v>(&mut self, label: &str, value: &'v Value) -> Result<(BufferId, Pointers<'v>)> {

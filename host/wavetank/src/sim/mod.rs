@@ -1,14 +1,29 @@
 //! Running a kernel on a device.
+//!
+//! A [`Program`] is a kernel made ready for one device, and [`DeviceMemory`] holds the buffers and
+//! [`Variables`] that outlive a launch. [`Program::run`] runs one [`Dispatch`] in fast mode.
+//!
+//! Every mode is a driver given to [`Program::drive`]. That prepares a [`Stage`], on which the driver runs waves
+//! until some [`Ending`], and then has a [`Witness`] put the ending into words.
 
 mod buffers;
+mod fast;
 mod launch;
 mod lds;
 mod printf;
+mod program;
 mod simd;
+mod stage;
 mod storage;
+mod variables;
+mod witness;
 
 pub use buffers::{BufferId, DeviceMemory, OutOfMemory};
 pub use launch::{Argument, Dispatch, Outcome, RunOptions, argument_label};
 pub use lds::{LdsMap, lds_overflow};
+pub use program::Program;
 pub use simd::Simd;
+pub use stage::{Ending, Stage};
 pub use storage::Lent;
+pub use variables::Variables;
+pub use witness::{Standstill, Witness};

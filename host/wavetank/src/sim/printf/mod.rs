@@ -7,9 +7,7 @@ mod opencl;
 #[cfg(test)]
 mod tests;
 
-/// What to fill a record with before the kernel gets it. Where the kernel stopped writing is the only way to tell
-/// some OpenCL string arguments apart.
-pub(crate) const UNWRITTEN: u8 = 0xb7;
+use wavetank_frontend::lower::printf::UNWRITTEN;
 
 /// Why a record cannot be printed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

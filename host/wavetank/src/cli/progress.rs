@@ -1,0 +1,30 @@
+//! A progress bar that appears only on a terminal, and only once a run has taken a while.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+const DELAY: Duration = Duration::from_millis(500);
+
+/// Clears itself when dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} workgroups, {eta} left");
+        let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
+        Self(bar.with_finish(ProgressFinish::AndClear))
+    }
+
+    pub fn update(&self, done: u64, all: u64) {
+        if self.0.elapsed() > DELAY {
+            self.0.set_length(all);
+            self.0.set_position(done);
+        }
+    }
+
+    /// Whether there is a terminal to show it on.
+    pub fn is_visible(&self) -> bool {
+        !self.0.is_hidden()
+    }
+}

@@ -1,0 +1,40 @@
+//! Storage for a worker's workgroups, made as it asks for it.
+
+use wavetank_core::dispatch::Slot;
+use wavetank_core::fast::{Resident, Slots};
+use wavetank_core::kernel::Chunk;
+use wavetank_core::launch::SlotLayout;
+use wavetank_core::wave::Wavefront;
+
+use crate::sim::storage::Storage;
+
+pub(super) struct GrowingSlots {
+    layout: SlotLayout,
+    slots: Vec<(Resident, Box<[Wavefront]>, Storage)>,
+}
+
+impl GrowingSlots {
+    pub fn new(layout: SlotLayout) -> Self {
+        Self { layout, slots: Vec::new() }
+    }
+
+    /// The slots whose workgroups have not ended.
+    pub fn running(&mut self) -> impl Iterator<Item = Slot<'_>> {
+        let running = self.slots.iter_mut().filter(|(resident, ..)| resident.group.is_running());
+        running.map(|(resident, waves, storage)| Slot {
+            group: &mut resident.group,
+            waves,
+            storage: storage.chunks_mut(),
+        })
+    }
+}
+
+impl Slots for GrowingSlots {
+    fn slot(&mut self, index: usize) -> Option<(&mut Resident, &mut [Wavefront], &mut [Chunk])> {
+        if index == self.slots.len() {
+            let storage = Storage::of_chunks(self.layout.chunks())?;
+            self.slots.push((Resident::VACANT, vec![Wavefront::VACANT; self.layout.waves].into(), storage));
+        }
+        self.slots.get_mut(index).map(|(resident, waves, storage)| (resident, &mut **waves, storage.chunks_mut()))
+    }
+}

@@ -1,0 +1,182 @@
+//! A kernel made ready for one device.
+
+use std::sync::Arc;
+
+use wavetank_core::kernel::{Instruction, Kernel, Segment};
+use wavetank_core::legalizer::{Mode, Policy, Sequence, legalize};
+use wavetank_core::memory::layout::VARIABLES;
+use wavetank_core::plugin::{Features, Machine};
+use wavetank_core::shape::Shape;
+use wavetank_frontend::ir::{FunctionId, VariableId};
+use wavetank_frontend::lower::{Globals, Lowered, Options, lower};
+use wavetank_frontend::{LdsLayout, Reach, Signature};
+
+use super::storage::Storage;
+use super::{Argument, Dispatch, LdsMap, Variables};
+use crate::device::{Device, Explicit};
+use crate::report::Place;
+use crate::{Error, Result, Source};
+
+/// A report shows at most this many of the calls that lead to a place.
+const MAX_CALLERS: usize = 3;
+
+/// A kernel, lowered and legalized for one device. It can be launched any number of times, from any thread.
+#[derive(Debug)]
+pub struct Program {
+    source: Arc<Source>,
+    function: FunctionId,
+    device: Device,
+    mode: Mode,
+    shape: Shape,
+    machine: Machine,
+    lowered: Lowered,
+    sequences: Vec<Sequence>,
+    explicit: Vec<Explicit>,
+    pub(super) uses_gds: bool,
+}
+
+impl Program {
+    /// For a memory into which the variables of `source` were the first to be loaded, as after `Launch::bind`.
+    pub fn new(source: &Arc<Source>, kernel: FunctionId, device: &Device) -> Result<Self> {
+        Self::with_options(source, kernel, device, |_| {})
+    }
+
+    /// For a memory that holds several modules.
+    pub fn with_variables(
+        source: &Arc<Source>,
+        kernel: FunctionId,
+        device: &Device,
+        variables: &Variables,
+    ) -> Result<Self> {
+        Self::with_options(source, kernel, device, |options| options.variables = variables.base())
+    }
+
+    /// As [`Self::new`], with the options of the lowering changed by `adjust`.
+    pub fn with_options(
+        source: &Arc<Source>,
+        kernel: FunctionId,
+        device: &Device,
+        adjust: impl FnOnce(&mut Options),
+    ) -> Result<Self> {
+        let module = &source.module;
+        let function = &module.functions[kernel.index()];
+        let mode = device.mode_in(module, function).map_err(|error| error.at(source.place(function.line, None)))?;
+        let (shape, policy) = (device.shape(mode), device.policy(mode)?);
+        let machine = policy.machine().clone();
+        let mut options = Options { registers: shape.registers_per_wave, ..Options::new(mode.wave_size) };
+        adjust(&mut options);
+        let lowered = lower(module, kernel, &options).map_err(|cause| source.error(cause))?;
+        check_initial_values(source, kernel)?;
+
+        let code = lowered.kernel();
+        let is_gds = |instruction: &Instruction| matches!(*instruction, Instruction::Access { index } if code.accesses[index as usize].segment == Segment::Gds);
+        let gds = code.code.iter().position(is_gds);
+        if let Some(pc) = gds.filter(|_| !machine.features.contains(Features::GDS)) {
+            return Err(source.error(lowered.origin(pc as u32).error(format!("{} has no GDS", device.name()))));
+        }
+        let sequences = code.orders.iter().map(|op| legalize(op, &policy)).collect::<Result<_, _>>();
+        let sequences = sequences.map_err(|cause| device.blame_plugin(cause))?;
+        let explicit = lowered.explicit.iter().map(|spelled| {
+            let meaning = device.explicit(&machine, function, &spelled.mnemonic, &spelled.operands);
+            meaning.map_err(|error| error.at(source.place(spelled.origin.line, spelled.origin.location)))
+        });
+        let explicit = explicit.collect::<Result<_>>()?;
+        let (source, device, uses_gds) = (source.clone(), device.clone(), gds.is_some());
+        Ok(Self { source, function: kernel, device, mode, shape, machine, lowered, sequences, explicit, uses_gds })
+    }
+
+    /// The file that it came from.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// Which of that file's kernels it is.
+    pub fn function(&self) -> FunctionId {
+        self.function
+    }
+
+    /// The device that it is for.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The mode that it runs in.
+    pub fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    /// What the device offers to workgroups in that mode.
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// The device's memory system in that mode.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// All that the front end made of it.
+    pub fn lowered(&self) -> &Lowered {
+        &self.lowered
+    }
+
+    /// Its code. This checks every instruction, so keep the result.
+    pub fn kernel(&self) -> Kernel<'_> {
+        self.lowered.kernel()
+    }
+
+    /// Its explicit arguments.
+    pub fn signature(&self) -> &Signature {
+        &self.lowered.signature
+    }
+
+    /// Its LDS variables.
+    pub fn lds_layout(&self) -> &LdsLayout {
+        &self.lowered.lds
+    }
+
+    /// The legalized form of each of the kernel's `orders`.
+    pub fn sequences(&self) -> &[Sequence] {
+        &self.sequences
+    }
+
+    /// What each [`Instruction::Explicit`] does.
+    pub fn explicit(&self) -> &[Explicit] {
+        &self.explicit
+    }
+
+    /// The LDS of each workgroup of `dispatch`.
+    pub fn lds_map(&self, dispatch: &Dispatch) -> LdsMap {
+        let sizes =
+            dispatch.arguments.iter().map(|argument| if let &Argument::Local(bytes) = argument { bytes } else { 0 });
+        LdsMap::new(self.lds_layout(), self.signature(), dispatch.dynamic_lds, sizes)
+    }
+
+    /// The line of the user's own code that instruction `pc` came from.
+    pub fn place(&self, pc: u32) -> Place {
+        self.trace(&[pc]).swap_remove(0)
+    }
+
+    /// The lines of the user's own code that a backtrace goes through, innermost first.
+    pub fn trace(&self, backtrace: &[u32]) -> Vec<Place> {
+        let origins = backtrace.iter().flat_map(|&pc| self.lowered.origins(pc));
+        let frames: Vec<_> = origins.map(|origin| (origin.line, origin.location)).collect();
+        let mut places = self.source.trace(&frames).into_iter();
+        let first = places.next();
+        first.into_iter().chain(places.take(MAX_CALLERS).map(|place| place.labelled("called from here"))).collect()
+    }
+}
+
+/// Refuses a kernel that reaches a variable whose initial value cannot be known.
+fn check_initial_values(source: &Source, kernel: FunctionId) -> Result<()> {
+    let module = &source.module;
+    let mut reached: Vec<VariableId> = Reach::of(module, kernel).variables;
+    reached.sort_unstable();
+    let globals = Globals::at(module, VARIABLES);
+    for variable in globals.variables.iter().filter(|variable| reached.binary_search(&variable.id).is_ok()) {
+        let no_room = || Error::new(format!("the host has no room for `{}`", source.variable_name(variable.id)));
+        let mut scratch = usize::try_from(variable.size).ok().and_then(Storage::zeroed).ok_or_else(no_room)?;
+        globals.initialize(module, variable.id, scratch.bytes_mut()).map_err(|cause| source.error(cause))?;
+    }
+    Ok(())
+}

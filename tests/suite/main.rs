@@ -10,6 +10,7 @@ mod launch;
 mod lds;
 mod legalize;
 mod llc;
+mod lowering;
 mod npy;
 mod parser;
 mod plugins;

@@ -9,21 +9,24 @@ use super::{Emitter, Home, passing_registers};
 use crate::ir::FunctionId;
 use crate::lower::graph::{Kind, Value};
 
+/// The scratch register for a spilled result. It is none of the sources', which may have another width.
+const RESULT: u32 = 3;
+
 impl Emitter<'_> {
     pub(super) fn node(&mut self, value: Value) {
         let node = &self.graph[value];
         self.site = node.site;
         let instruction = match node.kind {
             Kind::Alu(op, width) => {
-                Instruction::Alu { op, width, src: self.sources(value), dst: self.register(value, 0) }
+                Instruction::Alu { op, width, src: self.sources(value), dst: self.register(value, RESULT) }
             }
             Kind::CrossLane(op) => {
-                Instruction::CrossLane { op, src: self.sources(value), dst: self.register(value, 0) }
+                Instruction::CrossLane { op, src: self.sources(value), dst: self.register(value, RESULT) }
             }
-            Kind::Special(special) => Instruction::Special { value: special, dst: self.register(value, 0) },
+            Kind::Special(special) => Instruction::Special { value: special, dst: self.register(value, RESULT) },
             Kind::Variable(variable) => {
                 let src = [self.frame_address, self.literal(Width::Word, self.offsets[variable].into()), Reg::NONE];
-                Instruction::Alu { op: AluOp::Add, width: Width::Word, dst: self.register(value, 0), src }
+                Instruction::Alu { op: AluOp::Add, width: Width::Word, dst: self.register(value, RESULT), src }
             }
             Kind::Fence(order) => Instruction::Fence { order: self.order(order) },
             Kind::Barrier(half) => {
@@ -51,7 +54,7 @@ impl Emitter<'_> {
         };
         self.push(instruction);
         if !node.kind.has_effect() {
-            self.write_back(value, 0);
+            self.write_back(value, RESULT);
         }
     }
 

@@ -256,19 +256,44 @@ impl Graph {
             let mirrored = self.fused_directed(kind, [a, b, c], Rounding::Upward).low();
             return Scalar::new(kind.bits(), self.with(Xor, mirrored, kind.sign()));
         }
-        // Boldo and Muller, "Exact and approximated error of the FMA".
-        let (nearest, product) = (self.alu(FMulAdd, [a, b, c]), self.alu(FMul, [a, b]));
-        let product_error = self.alu(FMulSub, [a, b, product]);
-        let (addend, last) = self.two_sum(c, product_error);
-        let (sum, sum_error) = self.two_sum(product, addend);
-        let difference = self.alu(FSub, [sum, nearest]);
-        let error = [sum_error, last].into_iter().fold(difference, |error, term| self.alu(FAdd, [error, term]));
+        let nearest = self.alu(FMulAdd, [a, b, c]);
+        let terms =
+            if kind == FloatKind::Double { self.clear_of_underflow([a, b, c, nearest]) } else { [a, b, c, nearest] };
+        let error = self.fused_error(terms);
         let magnitudes = [a, b, c, nearest].map(|value| self.magnitude(FloatKind::Double, value));
         let [a, b, c, result] = magnitudes.map(|magnitude| self.with(ULt, magnitude, FloatKind::Double.infinity()));
         let finite = [b, c].into_iter().fold(a, |all, next| self.alu(And, [all, next]));
         let (overflows, back) = (self.alu(ULt, [result, finite]), self.with(Xor, nearest, sign));
         let error = self.select(overflows, back, error);
         self.round_directed(kind, nearest, error, rounding)
+    }
+
+    /// `a * b + c - nearest`, nearly (Boldo and Muller, "Exact and approximated error of the FMA").
+    fn fused_error(&mut self, [a, b, c, nearest]: [Value; 4]) -> Value {
+        let product = self.alu(FMul, [a, b]);
+        let product_error = self.alu(FMulSub, [a, b, product]);
+        let (addend, last) = self.two_sum(c, product_error);
+        let (sum, sum_error) = self.two_sum(product, addend);
+        let difference = self.alu(FSub, [sum, nearest]);
+        [sum_error, last].into_iter().fold(difference, |error, term| self.alu(FAdd, [error, term]))
+    }
+
+    /// Terms whose [error](Self::fused_error) has the same sign, and is not too small for a double.
+    fn clear_of_underflow(&mut self, [a, b, c, nearest]: [Value; 4]) -> [Value; 4] {
+        let product = self.alu(FMul, [a, b]);
+        let [tiny_product, tiny_addend] = [(product, -969), (c, -900)].map(|(value, exponent)| {
+            let magnitude = self.magnitude(FloatKind::Double, value);
+            self.with(ULt, magnitude, 2f64.powi(exponent).to_bits())
+        });
+        let (zero, always) = (self.long(0), self.word(1));
+        // Beside a larger addend a tiny product is all error, and the addend is the result.
+        [(a, 600, always), (b, 600, always), (c, 1200, tiny_addend), (nearest, 1200, tiny_addend)].map(
+            |(term, scale, counts)| {
+                let (kept, scale) = (self.select(counts, term, zero), self.word(scale));
+                let scaled = self.alu(Ldexp, [kept, scale]);
+                self.select(tiny_product, scaled, term)
+            },
+        )
     }
 
     /// The rounded sum and what the rounding lost.
@@ -280,8 +305,7 @@ impl Graph {
         (sum, self.alu(FAdd, lost))
     }
 
-    /// Rounds to `kind` the number `nearest + error`, where both are doubles and `error` is too small to change
-    /// `nearest`.
+    /// Rounds to `kind` the number `nearest + error`, where both are doubles and only the sign of `error` counts.
     pub fn round_directed(&mut self, kind: FloatKind, nearest: Value, error: Value, rounding: Rounding) -> Scalar {
         let rounded = self.round_to(kind, nearest).low();
         let (back, zero) = (self.as_double(kind, rounded), self.long(0));

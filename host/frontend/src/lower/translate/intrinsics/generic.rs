@@ -112,6 +112,17 @@ impl Translator<'_> {
                 let mask = graph.resize(mask, a.bits, false);
                 graph.bitwise(And, a, &mask)
             })?,
+            ("experimental.cttz.elts", [vector, _]) => {
+                let (elements, widths) = (self.values.operand(vector)?, self.values.widths(instruction.ty)?);
+                let graph = self.graph();
+                let first =
+                    elements.iter().enumerate().rfold(graph.word(elements.len() as u32), |later, (place, element)| {
+                        let (zero, place) = (graph.constant(element.bits, &[]), graph.word(place as u32));
+                        let is_set = graph.compare(IntPredicate::Ne, element, &zero);
+                        graph.select(is_set, place, later)
+                    });
+                graph.regroup(&[Scalar::word(first)], &widths)
+            }
             (_, [.., vector]) if let Some(op) = name.strip_prefix("vector.reduce.") => {
                 return self.reduction(op, vector, arguments);
             }

@@ -178,5 +178,5 @@ fn waits_on_lds_and_endless_loops_are_deadlocks() {
     let found = finding("k.cl", text, "--block 128 -a i32[1]", "deadlock");
     assert_says(&found, &["the LDS variable `k.flag`"]);
     let endless = "define amdgpu_kernel void @k() {\n  br label %loop\nloop:\n  br label %loop\n}";
-    assert_eq!(lines(&finding("k.ll", endless, "--grid 100000 --threads 2", "deadlock")), [4]);
+    assert_eq!(lines(&finding("k.ll", endless, "--grid 192 --block 64 --threads 2", "deadlock")), [4]);
 }

@@ -106,7 +106,7 @@ impl Witness<'_> {
             None if doing(Activity::Running).next().is_some() => "no wave can make progress: a loop never ends".into(),
             None => "no wave can make progress".into(),
         };
-        let finding = self.survey(Finding::new(Kind::Deadlock, message), waves, "spinning");
+        let finding = self.survey(Finding::new(Kind::Deadlock, message), waves);
         let Standstill { resident, undispatched, finished, .. } = *waves;
         if undispatched > 0 && awaited.iter().any(|read| read.segment != Segment::Group) {
             let device = self.program.device().name();
@@ -129,13 +129,13 @@ impl Witness<'_> {
     pub fn limit(&self, steps: u64, waves: &Standstill) -> Finding {
         let all = self.dispatch.core_grid().workgroup_count();
         let finding = Finding::new(Kind::Limit, format!("the kernel had not ended after {steps} instructions"));
-        self.survey(finding, waves, "running")
+        self.survey(finding, waves)
             .note(format!("{} of {} ended", waves.finished, counted(all, "workgroup")))
             .help("if it is only slow, raise --max-steps")
     }
 
     /// Adds to `finding` where the waves are.
-    fn survey(&self, mut finding: Finding, waves: &Standstill, running: &str) -> Finding {
+    fn survey(&self, mut finding: Finding, waves: &Standstill) -> Finding {
         let shown = waves
             .crowds
             .iter()
@@ -144,13 +144,14 @@ impl Witness<'_> {
             let work_item = self.work_item(crowd.first.workgroup, crowd.first.local_id);
             finding.work_item.get_or_insert(work_item);
             let doing = match (activity, crowd.first.read) {
+                (Activity::Running, _) if finding.kind == Kind::Limit => "running here".to_owned(),
                 (Activity::Running, Some(read)) => {
                     let who = if finding.places.is_empty() { "it".into() } else { work_item.to_string() };
-                    let awaited = self.awaited(read).filter(|_| finding.kind == Kind::Deadlock);
+                    let awaited = self.awaited(read);
                     finding.notes.extend(awaited.map(|awaited| format!("{who} waits for {awaited}")));
-                    format!("{running} on this read")
+                    "spinning on this read".into()
                 }
-                (Activity::Running, None) => format!("{running} in this loop"),
+                (Activity::Running, None) => "spinning in this loop".into(),
                 (Activity::Parked, _) => "waiting here for the rest of the wave".into(),
                 (Activity::AtBarrier, _) => "waiting at this barrier".into(),
             };

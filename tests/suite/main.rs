@@ -5,6 +5,7 @@ mod compiler;
 mod devices;
 mod doctor;
 mod examples;
+mod exec;
 mod faults;
 mod launch;
 mod lds;

@@ -2,11 +2,13 @@
 
 pub mod compiler;
 pub mod device;
+pub mod environment;
 mod error;
 pub mod examples;
 mod files;
 pub mod launch;
 pub mod report;
+pub mod runtime;
 pub mod sim;
 mod source;
 

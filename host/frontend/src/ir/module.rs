@@ -89,6 +89,8 @@ pub struct Function {
     pub attributes: std::sync::Arc<[(String, String)]>,
     /// Its `!reqd_work_group_size`.
     pub required_workgroup_size: Option<[u32; 3]>,
+    /// Its `!work_group_size_hint`.
+    pub workgroup_size_hint: Option<[u32; 3]>,
     /// Its line in the IR text.
     pub line: u32,
 }

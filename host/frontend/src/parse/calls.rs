@@ -89,6 +89,7 @@ impl<'a> Parser<'a> {
             locals: arguments.len() as u32,
             attributes: Default::default(),
             required_workgroup_size: None,
+            workgroup_size_hint: None,
             line: name.place.line,
         });
         self.outline.symbols.insert(name.name(), Symbol::Function(id));

@@ -88,6 +88,7 @@ impl<'a> Parser<'a> {
             blocks: Vec::new(),
             attributes: StringAttributes::default(),
             required_workgroup_size: None,
+            workgroup_size_hint: None,
             line: keyword.place.line,
         };
         self.function_properties(&mut function)?;

@@ -146,7 +146,8 @@ impl<'a> Parser<'a> {
 
     pub(super) fn function_attachment(&mut self, function: &mut Function) -> Result<()> {
         let field: fn(&mut Param) -> &mut Option<String> = match self.token.text {
-            b"reqd_work_group_size" => return self.required_workgroup_size(function),
+            b"reqd_work_group_size" => return self.three_sizes(&mut function.required_workgroup_size),
+            b"work_group_size_hint" => return self.three_sizes(&mut function.workgroup_size_hint),
             b"kernel_arg_name" => |param| &mut param.name,
             b"kernel_arg_base_type" => |param| &mut param.source_type,
             b"kernel_arg_type" => |param| &mut param.declared_type,
@@ -162,13 +163,14 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn required_workgroup_size(&mut self, function: &mut Function) -> Result<()> {
+    fn three_sizes(&mut self, field: &mut Option<[u32; 3]>) -> Result<()> {
+        let kind = self.token.string();
         let node = self.attached()?;
         let sizes = match self.tuple(node, 4)?[..] {
             [Item::Number(x), Item::Number(y), Item::Number(z)] if x.max(y).max(z) <= u32::MAX.into() => [x, y, z],
-            _ => return Err(error_at(node.line, "`!reqd_work_group_size` must hold three sizes")),
+            _ => return Err(error_at(node.line, format!("`!{kind}` must hold three sizes"))),
         };
-        function.required_workgroup_size = Some(sizes.map(|size| size as u32));
+        *field = Some(sizes.map(|size| size as u32));
         Ok(())
     }
 

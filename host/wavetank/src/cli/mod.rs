@@ -7,8 +7,9 @@ mod compile;
 mod console;
 mod devices;
 mod doctor;
-mod environment;
 mod example;
+#[cfg(unix)]
+mod exec;
 mod launch_options;
 mod lds;
 mod legalize;
@@ -20,7 +21,7 @@ mod table;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use wavetank::Result;
+use wavetank::{Result, environment};
 
 use console::Console;
 
@@ -48,6 +49,9 @@ enum Command {
     Legalize(legalize::Legalize),
     /// Show each kernel's LDS layout and what it does to occupancy
     Lds(lds::Lds),
+    /// Run an OpenCL or HIP program on a simulated device; --check checks its launches
+    #[cfg(unix)]
+    Exec(exec::Exec),
     /// List the known devices, or show one with its cache hierarchy
     Devices(devices::Devices),
     /// Print the LLVM IR that a file is compiled to, which runs with no compiler
@@ -63,6 +67,8 @@ impl Command {
             Self::Example(command) => command.run(console),
             Self::Legalize(command) => command.run(console),
             Self::Lds(command) => command.run(console),
+            #[cfg(unix)]
+            Self::Exec(command) => command.run(console),
             Self::Devices(command) => command.run(console),
             Self::Compile(command) => command.run(console),
             Self::Doctor(command) => command.run(console),

@@ -48,7 +48,7 @@ impl Launch {
         let (mut memory, mut buffers, mut warnings) = Default::default();
         let variables = Variables::load(source, &mut memory)?;
         let mut builder = Builder { memory: &mut memory, buffers: &mut buffers };
-        builder.make_named(&self.buffers)?;
+        builder.make_named(&self.buffers, &self.addresses)?;
         let bind = |(slot, entry): (&Slot, &Entry)| {
             builder.argument(slot, &entry.value, &mut warnings).map_err(|error| entry.blame(error))
         };
@@ -66,7 +66,7 @@ impl Launch {
             dimensions,
             dynamic_lds: self.lds.unwrap_or(0),
             arguments,
-            offset: [0; 3],
+            offset: self.offset,
             grid_sync: 0,
         };
         Ok(Bound { dispatch, memory, warnings, buffers })
@@ -101,11 +101,13 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     /// Makes all the named buffers before it writes any pointer, as they may point at each other.
-    fn make_named(&mut self, buffers: &[(String, Entry)]) -> Result<()> {
+    fn make_named(&mut self, buffers: &[(String, Entry)], addresses: &HashMap<String, u64>) -> Result<()> {
         let mut unlinked = Vec::new();
-        for (name, entry) in buffers {
+        let (placed, free): (Vec<_>, Vec<_>) = buffers.iter().partition(|(name, _)| addresses.contains_key(name));
+        for (name, entry) in placed.into_iter().chain(free) {
             let blame = move |error: Error| entry.blame(error.about(format!("buffer `{name}`")));
-            let (id, pointers) = self.allocate(&format!("buffer `{name}`"), &entry.value).map_err(blame)?;
+            let address = addresses.get(name).copied();
+            let (id, pointers) = self.allocate(&format!("buffer `{name}`"), &entry.value, address).map_err(blame)?;
             self.buffers.named.insert(name.clone(), id);
             unlinked.push((id, pointers, blame));
         }
@@ -153,9 +155,21 @@ impl Builder<'_> {
         set().map_err(|error| error.about(format!("variable `{name}`")))
     }
 
-    fn allocate<'v>(&mut self, label: &str, value: &'v Value) -> Result<(BufferId, Pointers<'v>)> {
+    fn allocate<'v>(
+        &mut self,
+        label: &str,
+        value: &'v Value,
+        address: Option<u64>,
+    ) -> Result<(BufferId, Pointers<'v>)> {
         let contents = Contents::of(value)?;
-        let id = self.memory.allocate(label, contents.format.bytes())?;
+        let bytes = contents.format.bytes();
+        let id = match address {
+            None => self.memory.allocate(label, bytes)?,
+            Some(address) if self.memory.is_free(address, bytes) => {
+                self.memory.allocate_at(address, label.into(), bytes)?
+            }
+            Some(address) => return Err(Error::new(format!("there is no room for its {bytes} bytes at {address:#x}"))),
+        };
         self.buffers.all.push(id);
         self.buffers.formats.insert(id, contents.format.clone());
         Ok((id, contents.write(self.memory.bytes_mut(id))?))
@@ -179,7 +193,7 @@ impl Builder<'_> {
             Value::Null => return Ok((0, None)),
             Value::Pointer { buffer, offset } => (self.buffers.find(buffer)?, *offset),
             _ => {
-                let (id, pointers) = self.allocate(label, pointer)?;
+                let (id, pointers) = self.allocate(label, pointer, None)?;
                 self.link(id, pointers)?;
                 (id, 0)
             }

@@ -16,6 +16,7 @@ mod scalar;
 mod spec;
 mod value;
 
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -28,6 +29,7 @@ use crate::{Error, Result};
 pub use bind::Bound;
 pub use changes::{Change, Snapshot};
 pub use geometry::{Extent, Grid, compiled_limit};
+pub(crate) use npy::write_bytes;
 pub use outputs::{Outputs, Save};
 pub use scalar::Scalar;
 pub use value::{Array, Entry, Fill, Value};
@@ -49,12 +51,16 @@ pub struct Launch {
     pub grid: Option<Grid>,
     /// Work-items per workgroup.
     pub block: Option<Extent>,
+    /// OpenCL's global offset.
+    pub offset: [u64; 3],
     /// Bytes of dynamic LDS.
     pub lds: Option<u32>,
     /// The kernel's arguments, in order.
     pub arguments: Vec<Entry>,
     /// Buffers that pointers refer to by name.
     pub buffers: Vec<(String, Entry)>,
+    /// Where named buffers must lie, if that matters.
+    pub addresses: HashMap<String, u64>,
     /// What the module's global variables hold at the start.
     pub variables: Vec<(String, Entry)>,
     /// The buffers to write out afterwards.
@@ -95,7 +101,7 @@ impl Launch {
 }
 
 /// Which memory system runs a launch.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub enum Mode {
     /// Flat memory, on all host threads.
     #[default]

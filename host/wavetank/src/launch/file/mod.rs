@@ -5,6 +5,7 @@
 mod node;
 mod values;
 
+use std::collections::{HashMap, HashSet};
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
@@ -23,9 +24,9 @@ const VERSION: u64 = 1;
 const MAX_MIB: u64 = 256;
 
 #[rustfmt::skip]
-const KEYS: [&str; 19] = [
+const KEYS: [&str; 21] = [
     "version", "source", "kernel", "device", "wave-size", "flags", "grid", "groups", "block", "lds", "args", "buffers",
-    "variables", "save", "mode", "seed", "threads", "max-steps", "json",
+    "offset", "addresses", "variables", "save", "mode", "seed", "threads", "max-steps", "json",
 ];
 
 pub(super) fn read(path: &Path) -> Result<Launch> {
@@ -45,7 +46,8 @@ pub(super) fn parse(path: &Path, text: &str) -> Result<Launch> {
     let root = DeValue::Table(table.into_inner());
     let mut fields = Node { file: &file, value: &root, offset: 0 }.fields()?;
     // A file from a later wavetank is refused for its version, and not for the first key that is new.
-    fields.sort_by_key(|field| field.key != "version");
+    // Addresses come last, as they name buffers.
+    fields.sort_by_key(|field| (field.key != "version", field.key == "addresses"));
     let mut launch = Launch::default();
     fields.iter().try_for_each(|field| set(&mut launch, field))?;
     if launch.source.as_os_str().is_empty() {
@@ -70,9 +72,11 @@ fn set(launch: &mut Launch, field: &Field) -> Result<()> {
         "grid" => launch.grid = Some(Grid::WorkItems(extent(node)?)),
         "groups" => launch.grid = Some(Grid::Workgroups(extent(node)?)),
         "block" => launch.block = Some(extent(node)?),
+        "offset" => launch.offset = offset(node)?,
         "lds" => launch.lds = Some(node.parse(parse_count)?),
         "args" => launch.arguments = node.list()?.map(values::entry).collect::<Result<_>>()?,
         "buffers" => launch.buffers = node.fields()?.iter().map(buffer).collect::<Result<_>>()?,
+        "addresses" => launch.addresses = addresses(node, &launch.buffers)?,
         "variables" => launch.variables = node.fields()?.iter().map(named).collect::<Result<_>>()?,
         "save" => launch.saves = node.fields()?.iter().map(save).collect::<Result<_>>()?,
         "mode" => launch.mode = Some(node.parse(str::parse)?),
@@ -114,6 +118,25 @@ fn extent(node: Node) -> Result<Extent> {
     }
     let sizes: Vec<u32> = node.list()?.map(|size| size.parse(parse_count)).collect::<Result<_>>()?;
     Extent::new(&sizes).map_err(|error| node.blame(error))
+}
+
+fn offset(node: Node) -> Result<[u64; 3]> {
+    let given: Vec<Node> = if node.value.is_array() { node.list()?.collect() } else { vec![node] };
+    let mut offset = [0; 3];
+    for (axis, item) in given.into_iter().enumerate() {
+        let too_many = || item.blame(Error::new("expected at most three offsets"));
+        *offset.get_mut(axis).ok_or_else(too_many)? = item.parse(parse_count)?;
+    }
+    Ok(offset)
+}
+
+fn addresses(node: Node, buffers: &[(String, Entry)]) -> Result<HashMap<String, u64>> {
+    let names: HashSet<&str> = buffers.iter().map(|(name, _)| name.as_str()).collect();
+    let address = |field: &Field| match names.contains(field.key) {
+        true => Ok((field.key.to_owned(), field.node.parse(parse_count)?)),
+        false => Err(field.blame(Error::new(format!("the launch has no buffer called `{}`", field.key)))),
+    };
+    node.fields()?.iter().map(address).collect()
 }
 
 fn flags(node: Node) -> Result<Vec<String>> {

@@ -122,3 +122,8 @@ pub(super) fn write(mut file: impl Write, format: &Format, bytes: &[u8]) -> io::
         file.write_all(&chunk)
     })
 }
+
+/// Writes `bytes` as an array of bytes.
+pub(crate) fn write_bytes(file: impl Write, bytes: &[u8]) -> io::Result<()> {
+    write(file, &Format::of(Scalar::Unsigned(1), vec![bytes.len() as u64]), bytes)
+}

@@ -1,14 +1,13 @@
-//! The environment variables that say where the tools and plugins are. The library reads none.
+//! The environment variables that say where the tools and plugins are. Nothing else in the library reads them.
 
 use std::env;
 use std::path::PathBuf;
 
-use wavetank::compiler::Search;
-use wavetank::compiler::install::Toolchain;
+use crate::compiler::Search;
+use crate::compiler::install::Toolchain;
 
 /// Where to look for clang, the device libraries and HIP's headers.
 pub fn tool_search() -> Search {
-    let path = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     Search {
         clang: path("WAVETANK_CLANG"),
         device_libs: path("WAVETANK_DEVICE_LIBS"),
@@ -22,6 +21,18 @@ pub fn tool_search() -> Search {
 /// The libraries, and folders of libraries, to load generations from.
 pub fn plugin_path() -> Vec<PathBuf> {
     folders("WAVETANK_PLUGIN_PATH")
+}
+
+/// Where compiled programs are kept; nowhere if `WAVETANK_CACHE` is empty.
+pub fn cache_folder() -> Option<PathBuf> {
+    match env::var_os("WAVETANK_CACHE") {
+        Some(_) => path("WAVETANK_CACHE"),
+        None => dirs::cache_dir().map(|cache| cache.join("wavetank")),
+    }
+}
+
+fn path(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 fn folders(variable: &str) -> Vec<PathBuf> {

@@ -1,0 +1,129 @@
+//! `wavetank exec`: runs an OpenCL or HIP program on a simulated device.
+
+mod child;
+mod drivers;
+mod summary;
+
+use std::ffi::OsString;
+use std::fs;
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::{self, Path, PathBuf};
+use std::process::{self, Command};
+use std::{env, io};
+
+use clap::{ArgGroup, Args};
+use tempfile::TempDir;
+use wavetank::device::DEFAULT_DEVICE;
+use wavetank::launch::Mode;
+use wavetank::runtime::{Reader, Settings};
+use wavetank::{Error, Result};
+
+use super::options::DeviceOptions;
+use super::{Console, Status};
+use summary::Summary;
+
+#[derive(Args)]
+#[command(group(ArgGroup::new("examine").args(["check", "capture"]).multiple(true)))]
+pub struct Exec {
+    #[command(flatten)]
+    device: DeviceOptions,
+    /// The memory system that gives the program its results [default: fast]
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// What picks the schedule in weak mode
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Check launches for faults, on a copy of their memory
+    #[arg(long)]
+    check: bool,
+    /// Save launches in this folder, as launch files with their memory
+    #[arg(long, value_name = "DIR")]
+    capture: Option<PathBuf>,
+    /// Check or capture only kernels with such a name; `*` and `?` are wildcards. May be repeated.
+    #[arg(long = "kernel", short, value_name = "PATTERN", requires = "examine")]
+    kernels: Vec<String>,
+    /// Check or capture only the first N of those launches, over all processes
+    #[arg(long, value_name = "N", requires = "examine")]
+    max_launches: Option<NonZeroU64>,
+    /// Host threads for each launch [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Fail a launch after about this many instructions of whole waves
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u64>,
+    /// The program and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    program: Vec<OsString>,
+}
+
+impl Exec {
+    pub fn run(self, console: &Console) -> Result<Status> {
+        // The program's status may be any number, which no `Status` can carry.
+        process::exit(self.supervise(console)?)
+    }
+
+    fn supervise(self, console: &Console) -> Result<i32> {
+        let folder = TempDir::new().map_err(|cause| Error::io("write to", &env::temp_dir(), cause))?;
+        let mut command = Command::new(&self.program[0]);
+        command.args(&self.program[1..]);
+        drivers::offer(&mut command, folder.path())?;
+        let settings = self.settings(folder.path())?;
+        command.envs([settings.to_variable()?]);
+        if console.json {
+            command.stdout(io::stderr());
+        }
+
+        let mut journal = Reader::create(folder.path())?;
+        let mut summary = Summary::default();
+        let status = child::watch(command, || {
+            while let Some(record) = journal.poll()? {
+                summary.add(record, console);
+            }
+            Ok(())
+        })?;
+        summary.finish(&settings, journal.picked()?, status, console)
+    }
+
+    fn settings(&self, journal: &Path) -> Result<Settings> {
+        let name = self.device.device.as_deref().unwrap_or(DEFAULT_DEVICE);
+        // A mistake is reported here, and not as a missing platform in the program.
+        self.device.catalog()?.device(name)?;
+        if self.check || self.mode.unwrap_or_default() != Mode::Fast {
+            return Err(Error::new("this version of wavetank runs programs only in fast mode, unchecked"));
+        }
+        let usual = Settings::default();
+        let absolute_all = |paths: &[PathBuf]| paths.iter().map(|path| absolute(path)).collect::<Result<_>>();
+        Ok(Settings {
+            device: if Path::new(name).is_file() {
+                absolute(name.as_ref())?.display().to_string()
+            } else {
+                name.into()
+            },
+            plugins: absolute_all(&self.device.plugin)?,
+            plugin_path: absolute_all(&usual.plugin_path)?,
+            mode: self.mode.unwrap_or_default(),
+            seed: self.seed,
+            threads: self.threads,
+            max_steps: self.max_steps,
+            check: self.check,
+            capture: self.capture.as_deref().map(capture_folder).transpose()?,
+            kernels: self.kernels.clone(),
+            max_launches: self.max_launches.map(NonZeroU64::get),
+            cache: usual.cache.as_deref().map(absolute).transpose()?,
+            journal: Some(absolute(journal)?),
+        })
+    }
+}
+
+/// Makes the folder for captures. Launches are numbered from 1, so those of an earlier run would be overwritten.
+fn capture_folder(folder: &Path) -> Result<PathBuf> {
+    let entries = fs::create_dir_all(folder).and_then(|()| fs::read_dir(folder));
+    match entries.map_err(|cause| Error::io("write to", folder, cause))?.next() {
+        Some(_) => Err(Error::new(format!("{} is not empty", folder.display())).help("give --capture a new folder")),
+        None => absolute(folder),
+    }
+}
+
+fn absolute(path: &Path) -> Result<PathBuf> {
+    path::absolute(path).map_err(|cause| Error::io("find", path, cause))
+}

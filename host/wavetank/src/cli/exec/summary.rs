@@ -1,0 +1,70 @@
+//! What the processes of a program have reported, and the verdict on the run.
+
+use std::collections::HashSet;
+
+use serde_json::json;
+use wavetank::Result;
+use wavetank::runtime::{Record, Report, Settings, Verdict};
+
+use super::{Console, Status};
+
+#[derive(Default)]
+pub struct Summary {
+    causes: HashSet<String>,
+    reports: Vec<Report>,
+    launched: bool,
+}
+
+impl Summary {
+    /// Takes in a record, and shows it if its cause is new.
+    pub fn add(&mut self, record: Record, console: &Console) {
+        match record {
+            Record::Launched => self.launched = true,
+            Record::Report(report) if self.causes.insert(report.cause.clone()) => {
+                if !console.json {
+                    console.report(&report);
+                }
+                self.reports.push(report);
+            }
+            Record::Report(_) => {}
+        }
+    }
+
+    /// Says how the run went, given how many launches were `picked`, and returns the exit status.
+    pub fn finish(self, settings: &Settings, picked: u64, program_status: i32, console: &Console) -> Result<i32> {
+        let of = |verdict| Vec::from_iter(self.reports.iter().filter(|it| it.verdict == verdict).map(|it| &it.data));
+        let [findings, limits, errors] = [Verdict::Fault, Verdict::Incomplete, Verdict::Error].map(of);
+        let examines = settings.check || settings.capture.is_some();
+        if examines && !self.launched {
+            console.remark("warning: the program launched no kernel on wavetank's device");
+        } else if examines && picked == 0 {
+            console.remark("warning: the program launched no kernel that --kernel matches");
+        }
+        if console.json {
+            console.print_json(&json!({
+                "device": settings.device,
+                "status": program_status,
+                "checked": if settings.check { picked } else { 0 },
+                "captured": if settings.capture.is_some() { picked } else { 0 },
+                "findings": findings,
+                "limits": limits,
+                "errors": errors,
+            }))?;
+        } else if examines || !self.reports.is_empty() {
+            let launches = counted(picked as usize, "launch", "launches");
+            let parts = [
+                settings.check.then(|| format!("checked {launches} on {}", settings.device)),
+                settings.capture.as_ref().map(|folder| format!("saved {launches} in {}", folder.display())),
+                Some(counted(findings.len(), "finding", "findings")),
+                (!limits.is_empty()).then(|| format!("{} before an answer", counted(limits.len(), "limit", "limits"))),
+                (!errors.is_empty()).then(|| counted(errors.len(), "error", "errors")),
+            ];
+            console.remark(format!("wavetank: {}", parts.into_iter().flatten().collect::<Vec<_>>().join("; ")));
+        }
+        Ok(if findings.is_empty() { program_status } else { Status::Fault as i32 })
+    }
+}
+
+fn counted(count: usize, one: &str, several: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { several })
+}

@@ -1,0 +1,179 @@
+//! How the processes of a program report to `wavetank exec`: through files that they all append to.
+//!
+//! No file is held open, as programs fork, close descriptors that they do not know, and end without warning.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::lock;
+use crate::report::{Finding, Kind, Render};
+use crate::{Error, Result};
+
+/// One [`Record`] a line.
+const RECORDS: &str = "records";
+/// One byte for each launch that was picked.
+const TICKETS: &str = "tickets";
+
+/// What a process has to say.
+#[derive(Debug, Deserialize, Serialize)]
+pub enum Record {
+    /// It has launched its first kernel.
+    Launched,
+    /// Something is wrong.
+    Report(Report),
+}
+
+/// What a report means for the run as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+pub enum Verdict {
+    /// A kernel has a fault.
+    Fault,
+    /// A limit was reached before an answer.
+    Incomplete,
+    /// Something could not be done.
+    Error,
+}
+
+/// A finding or an error, worded by the process that has the kernel's source.
+#[derive(Debug, Deserialize, Serialize)]
+pub struct Report {
+    /// Equal for reports that have the same cause.
+    pub cause: String,
+    /// What it means.
+    pub verdict: Verdict,
+    /// For the terminal, in ANSI colours.
+    pub text: String,
+    /// For `--json`.
+    pub data: Value,
+}
+
+impl Report {
+    pub(super) fn of_finding(finding: Finding, kernel: &str, capture: Option<&Path>) -> Self {
+        let mut places: Vec<String> = finding.places.iter().map(ToString::to_string).collect();
+        // Which side of a race comes first varies from launch to launch.
+        places.sort();
+        let cause = format!("{} {kernel} {places:?}", finding.kind.name());
+        let verdict = if finding.kind == Kind::Limit { Verdict::Incomplete } else { Verdict::Fault };
+        let mut data = json!(finding);
+        data["kernel"] = kernel.into();
+        data["capture"] = json!(capture.map(Path::to_string_lossy));
+        let saved = capture.map(|path| format!(", saved as {}", path.display())).unwrap_or_default();
+        Self { cause, verdict, text: finding.note(format!("in a launch of `{kernel}`{saved}")).render(true), data }
+    }
+
+    pub(super) fn of_error(error: &Error) -> Self {
+        Self { cause: error.to_string(), verdict: Verdict::Error, text: error.render(true), data: json!(error) }
+    }
+}
+
+impl Render for Report {
+    fn render(&self, coloured: bool) -> String {
+        if coloured { self.text.clone() } else { anstream::adapter::strip_str(&self.text).to_string() }
+    }
+}
+
+/// The writing end, in a process of the program.
+pub struct Journal {
+    folder: Option<PathBuf>,
+    reported: Mutex<HashSet<String>>,
+    launched: AtomicBool,
+    out_of_tickets: AtomicBool,
+}
+
+impl Journal {
+    pub(super) fn new(folder: Option<PathBuf>) -> Self {
+        Self { folder, reported: Mutex::default(), launched: false.into(), out_of_tickets: false.into() }
+    }
+
+    /// Passes on a report, unless this process has had one of the same cause.
+    pub(super) fn report(&self, report: Report) {
+        if lock(&self.reported).insert(report.cause.clone()) {
+            let text = report.text.clone();
+            // A process may outlive `exec`, and its folder.
+            self.append(&Record::Report(report)).unwrap_or_else(|_| show(&text));
+        }
+    }
+
+    pub(super) fn note_launch(&self) {
+        if !self.launched.swap(true, Relaxed) {
+            // With nobody listening there is nothing to tell.
+            let _ = self.append(&Record::Launched);
+        }
+    }
+
+    /// The number of the next picked launch, from 1 and over all processes, unless `most` have been handed out.
+    pub(super) fn ticket(&self, most: Option<u64>) -> Result<Option<u64>> {
+        if self.out_of_tickets.load(Relaxed) {
+            return Ok(None);
+        }
+        let take = || {
+            let mut file = self.open(TICKETS)?;
+            let number = file.metadata()?.len() + 1;
+            if most.is_some_and(|most| number > most) {
+                self.out_of_tickets.store(true, Relaxed);
+                return Ok(None);
+            }
+            file.write_all(b".").map(|()| Some(number))
+        };
+        take().map_err(|cause: io::Error| Error::new(format!("cannot reach `wavetank exec`: {cause}")))
+    }
+
+    fn append(&self, record: &Record) -> io::Result<()> {
+        self.open(RECORDS)?.write_all(format!("{}\n", json!(record)).as_bytes())
+    }
+
+    fn open(&self, name: &str) -> io::Result<File> {
+        let file =
+            File::options().append(true).open(self.folder.as_ref().ok_or(io::ErrorKind::NotFound)?.join(name))?;
+        file.lock().map(|()| file)
+    }
+}
+
+/// Writes to the program's own standard error.
+pub(super) fn show(text: &str) {
+    // There is nowhere left to report a failure.
+    let _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// The reading end, in `wavetank exec`.
+pub struct Reader {
+    folder: PathBuf,
+    records: BufReader<File>,
+    /// The start of a line that is still being written.
+    line: Vec<u8>,
+}
+
+impl Reader {
+    /// Starts a journal in `folder`.
+    pub fn create(folder: &Path) -> Result<Self> {
+        let create = || {
+            [RECORDS, TICKETS].iter().try_for_each(|name| fs::write(folder.join(name), ""))?;
+            File::open(folder.join(RECORDS))
+        };
+        let records = BufReader::new(create().map_err(|cause| Error::io("write to", folder, cause))?);
+        Ok(Self { folder: folder.into(), records, line: Vec::new() })
+    }
+
+    /// The next record, if one has been written by now.
+    pub fn poll(&mut self) -> Result<Option<Record>> {
+        self.records.read_until(b'\n', &mut self.line).map_err(|cause| Error::io("read", &self.folder, cause))?;
+        if !self.line.ends_with(b"\n") {
+            return Ok(None);
+        }
+        let record = serde_json::from_slice(&std::mem::take(&mut self.line));
+        record.map(Some).map_err(|cause| Error::io("read", &self.folder, cause.into()))
+    }
+
+    /// How many launches have been picked for checking or capture.
+    pub fn picked(&self) -> Result<u64> {
+        let tickets = self.folder.join(TICKETS);
+        Ok(fs::metadata(&tickets).map_err(|cause| Error::io("read", &tickets, cause))?.len())
+    }
+}

@@ -1,0 +1,118 @@
+//! Launching a kernel: capturing it, checking it, and running it for the program.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use wavetank_frontend::{Parameter, ParameterKind, Reach};
+
+use super::{BUFFER, Kernel, Report, Runtime, capture};
+use crate::report::{Finding, Kind};
+use crate::sim::{Argument, BufferId, DeviceMemory, Dispatch, Outcome, RunOptions};
+use crate::{Error, Result};
+
+/// Why a launch did not run to its end. The user has been told, and the program needs only an error code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// It could not start.
+    Refused,
+    /// A fault, or a limit, stopped it.
+    Stopped(Kind),
+}
+
+impl Runtime {
+    /// Runs a kernel to its end on this thread, and writes what it printed to standard output.
+    pub fn launch(&self, kernel: &Kernel, dispatch: &Dispatch) -> Result<(), Failure> {
+        self.journal.note_launch();
+        let blame = |error: Error| self.complain(&error.about(format!("a launch of `{}`", kernel.name())));
+        let mut memory = self.memory();
+        name_buffers(kernel, dispatch, &mut memory);
+        let capture = match kernel.is_picked() {
+            true => self.examine(kernel, dispatch, &memory).map_err(blame).unwrap_or_default(),
+            false => None,
+        };
+        let outcome = self.run(kernel, dispatch, &mut memory).map_err(blame).map_err(|()| Failure::Refused)?;
+        drop(memory);
+
+        if !outcome.printed.is_empty() {
+            let mut stdout = io::stdout().lock();
+            // A program may close its output, and `printf` then fails unseen.
+            let _ = stdout.write_all(&outcome.printed).and_then(|()| stdout.flush());
+        }
+        outcome.warnings.into_iter().map(Error::new).for_each(blame);
+        let mut findings = outcome.findings.into_iter().chain(outcome.limit).peekable();
+        let stop = findings.peek().map(|first| Failure::Stopped(first.kind));
+        self.report(kernel, findings, &capture);
+        stop.map_or(Ok(()), Err)
+    }
+
+    fn run(&self, kernel: &Kernel, dispatch: &Dispatch, memory: &mut DeviceMemory) -> Result<Outcome> {
+        let usual = RunOptions::default();
+        let threads = self.settings.threads.unwrap_or(usual.threads);
+        kernel.program()?.run(dispatch, memory, &RunOptions { threads, max_steps: self.settings.max_steps, ..usual })
+    }
+
+    /// Captures and checks a launch if it is among the first, and says where it was saved. Memory stays as it is.
+    fn examine(&self, kernel: &Kernel, dispatch: &Dispatch, memory: &DeviceMemory) -> Result<Option<PathBuf>> {
+        let Some(number) = self.journal.ticket(self.settings.max_launches)? else { return Ok(None) };
+        let buffers = reachable(kernel, dispatch, memory);
+        let launch = capture::Launch { number, kernel, dispatch, memory, buffers: &buffers };
+        // A full disk is no reason to leave the launch unchecked.
+        let saved = self
+            .settings
+            .capture
+            .as_ref()
+            .and_then(|folder| launch.save(folder, &self.settings).inspect_err(|error| self.complain(error)).ok());
+        Ok(saved)
+    }
+
+    fn report(&self, kernel: &Kernel, findings: impl IntoIterator<Item = Finding>, capture: &Option<PathBuf>) {
+        for finding in findings {
+            self.journal.report(Report::of_finding(finding, kernel.name(), capture.as_deref()));
+        }
+    }
+}
+
+fn name_buffers(kernel: &Kernel, dispatch: &Dispatch, memory: &mut DeviceMemory) {
+    let arguments = dispatch.arguments.iter().zip(&kernel.signature().parameters);
+    for ((argument, parameter), name) in arguments.zip(kernel.buffer_names()) {
+        if let Some((id, _)) = pointer(argument, parameter).and_then(|address| memory.find(address))
+            && memory.name(id).starts_with(BUFFER)
+            && memory.name(id) != name
+        {
+            memory.rename(id, name);
+        }
+    }
+}
+
+/// The address that `argument` is, if its parameter is a pointer to global memory.
+pub(super) fn pointer(argument: &Argument, parameter: &Parameter) -> Option<u64> {
+    match (argument, parameter.kind) {
+        (Argument::Value(bytes), ParameterKind::Buffer) => bytes[..].try_into().ok().map(u64::from_le_bytes),
+        _ => None,
+    }
+}
+
+/// The buffers that a launch may get at: through its arguments, its variables, and any pointer found in those.
+///
+/// Nothing says which bytes are pointers, so any that could be one count. A wrong guess only adds a buffer.
+fn reachable(kernel: &Kernel, dispatch: &Dispatch, memory: &DeviceMemory) -> BTreeSet<BufferId> {
+    let module = kernel.module();
+    let variables = Reach::of(module.ir(), kernel.id()).variables.into_iter();
+    let mut found: BTreeSet<BufferId> = variables.filter_map(|id| module.variables.buffer(id)).collect();
+    found.extend(memory.find(dispatch.grid_sync).map(|(id, _)| id));
+    let arguments = dispatch.arguments.iter().filter_map(|argument| match argument {
+        Argument::Value(bytes) => Some(&bytes[..]),
+        Argument::Local(_) => None,
+    });
+    let mut unread: Vec<&[u8]> = found.iter().map(|&id| memory.bytes(id)).chain(arguments).collect();
+    let ends = memory.buffers().map(|id| memory.address(id)..=memory.address(id) + memory.bytes(id).len() as u64);
+    let Some(span) = ends.reduce(|first, last| *first.start()..=*last.end()) else { return found };
+    while let Some(bytes) = unread.pop() {
+        // Packed structs have pointers at any offset.
+        let words = bytes.array_windows().map(|&word| u64::from_le_bytes(word)).filter(|word| span.contains(word));
+        let new = words.filter_map(|word| memory.find(word)).filter(|&(id, _)| found.insert(id));
+        unread.extend(new.map(|(id, _)| memory.bytes(id)));
+    }
+    found
+}

@@ -1,0 +1,78 @@
+//! What `exec` reports, and its exit status.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::json;
+
+use super::{exec, scratch};
+use crate::support::{Run, Scratch};
+
+const OUT_OF_RESOURCES: i32 = -5;
+
+#[test]
+fn the_status_is_the_programs_own_when_nothing_is_found() {
+    let scratch = scratch();
+    let run = exec(&scratch, "-- launcher build steps.cl '' run bump 64 64 3 show 0 exit 9").exits(9);
+    assert_eq!((run.stdout.as_str(), run.stderr.as_str()), ("bump: 0\n3\n", ""));
+    exec(&scratch, "sh -c 'kill -TERM $$'").exits(128 + 15);
+    // A request to end is passed on, and the program has the last word.
+    exec(&scratch, "sh -c 'trap \"exit 6\" TERM; sleep 1; kill $PPID; for i in 1 2 3 4 5; do sleep 1; done'").exits(6);
+}
+
+#[test]
+fn a_fault_is_an_error_code_for_the_program_and_one_report_for_all_its_processes() {
+    let child = "launcher build steps.cl \"\" run overrun 64 64 5 run bump 1 1 1 show 0";
+    let run = exec(&scratch(), &format!("sh -c '{child}; {child} 2>/dev/null'")).exits(1);
+    assert_eq!(run.stdout, format!("overrun: {OUT_OF_RESOURCES}\nbump: 0\n1\n").repeat(2));
+    assert_eq!(run.stderr.matches("error[out-of-bounds]").count(), 1, "{}", run.stderr);
+    for phrase in [".cl:10:", "out[1024 + get_global_id(0)] = 1;", "a launch of `overrun`", "argument 0 (`out`)"] {
+        assert!(run.stderr.contains(phrase), "no `{phrase}` in:\n{}", run.stderr);
+    }
+}
+
+#[test]
+fn json_has_standard_output_to_itself() {
+    let run = exec(&scratch(), "--json launcher build steps.cl '' run greet 1 1 1 run overrun 1 1 1 exit 4").exits(1);
+    let (report, finding) = (run.json(), &run.json()["findings"][0]);
+    assert_eq!(report["status"], 4);
+    assert_eq!(
+        json!([finding["kind"], finding["kernel"], finding["places"][0]["line"]]),
+        json!(["out-of-bounds", "overrun", 10])
+    );
+    assert!(run.stderr.starts_with("hello from 0\n"), "{}", run.stderr);
+}
+
+#[test]
+fn a_pointer_into_a_released_buffer_faults() {
+    let run = exec(&scratch(), "launcher build steps.cl '' run tie 1 1 1 release 2 run follow 1 1 1").exits(1);
+    assert!(run.stderr.contains("freed") && run.stderr.contains("`far`"), "{}", run.stderr);
+}
+
+#[test]
+fn a_limit_fails_the_launch_and_is_no_finding() {
+    let scratch = Scratch::new();
+    scratch.write("k.cl", "kernel void k(volatile global int *n) { for (;;) ++*n; }");
+    let run = exec(&scratch, "--max-steps 10000 launcher build k.cl '' run k 1 1 1").success();
+    assert_eq!(run.stdout, format!("k: {OUT_OF_RESOURCES}\n"));
+    assert!(run.stderr.contains("0 findings; 1 limit"), "{}", run.stderr);
+}
+
+#[test]
+fn mistakes_are_refused_before_the_program_starts() {
+    let scratch = Scratch::new();
+    exec(&scratch, "--device mi3000x touch ran").refused(&["did you mean `mi300x`"]);
+    exec(&scratch, "--kernel k touch ran").refused(&["--check"]);
+    scratch.write("earlier/00001-k.toml", "");
+    exec(&scratch, "--capture earlier touch ran").refused(&["earlier is not empty"]);
+    exec(&scratch, "./absent").refused(&["cannot run ./absent"]);
+    assert!(!scratch.path("ran").exists());
+}
+
+#[test]
+fn a_command_without_its_libraries_says_how_to_get_them() {
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let alone = folder.path().join("wavetank");
+    fs::hard_link(env!("CARGO_BIN_EXE_wavetank"), &alone).unwrap();
+    Run::of(Command::new(alone).args(["exec", "true"])).refused(&["libwavetank_opencl", "cargo build --release"]);
+}

@@ -18,6 +18,7 @@ pub mod observe;
 pub mod plugin;
 pub mod shape;
 pub mod simd;
+pub mod timed;
 pub mod topology;
 pub mod wave;
 pub mod weak;

@@ -35,6 +35,8 @@ pub struct Dispatcher<'a> {
     retired: u64,
     /// The unit to try first.
     cursor: usize,
+    /// The first workgroup that it hands out, and the distance to each next one.
+    sequence: (u64, u64),
 }
 
 impl<'a> Dispatcher<'a> {
@@ -49,7 +51,14 @@ impl<'a> Dispatcher<'a> {
         let (waves, lds_bytes) = (launch.slot.waves as u32, launch.slot.lds_bytes);
         let capacity = units.len() as u64 * u64::from(shape.occupancy(waves, lds_bytes).workgroups);
         let workgroups = launch.grid.workgroup_count();
-        Self { shape: *shape, units, waves, lds_bytes, workgroups, capacity, dispatched: 0, retired: 0, cursor: 0 }
+        let (dispatched, retired, cursor, sequence) = (0, 0, 0, (0, 1));
+        Self { shape: *shape, units, waves, lds_bytes, workgroups, capacity, dispatched, retired, cursor, sequence }
+    }
+
+    /// Makes a new dispatcher that of one of several `dies`, which are dealt the workgroups in turn.
+    pub fn of_die(self, die: u32, dies: u32) -> Self {
+        let workgroups = self.workgroups.saturating_sub(die.into()).div_ceil(dies.into());
+        Self { workgroups, sequence: (die.into(), dies.into()), ..self }
     }
 
     /// Places the next workgroup on the next unit, round-robin, that has room for it.
@@ -65,8 +74,9 @@ impl<'a> Dispatcher<'a> {
             Some((index, lds))
         })?;
         self.cursor = index + 1;
+        let workgroup = self.sequence.0 + self.dispatched * self.sequence.1;
         self.dispatched += 1;
-        Some(Placement { workgroup: self.dispatched - 1, unit: index as u32, lds })
+        Some(Placement { workgroup, unit: index as u32, lds })
     }
 
     /// Takes back what a finished workgroup held.

@@ -39,4 +39,10 @@ pub(crate) trait Memory {
 
     /// Performs a fence.
     fn fence(&mut self, fence: &MemoryOp);
+
+    /// What the clock says to a wave that has run `steps` instructions.
+    #[inline(always)]
+    fn clock(&self, steps: u64) -> u64 {
+        steps
+    }
 }

@@ -88,7 +88,7 @@ impl Wavefront {
                     }
                     Special::WorkgroupId(axis) => registers.broadcast(dst, active, context.extent.id[axis as usize]),
                     Special::WaveId => registers.broadcast(dst, active, context.index),
-                    Special::Clock => registers.broadcast(dst, active, steps),
+                    Special::Clock => registers.broadcast(dst, active, memory.clock(steps)),
                     Special::FrameAddress => registers.broadcast(dst, active, self.frame.address),
                     Special::StackTop => registers.broadcast(dst, active, self.frame.stack_top),
                 },

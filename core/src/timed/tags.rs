@@ -1,0 +1,223 @@
+//! Which lines the caches of one level hold, and from when.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
+
+use super::CacheParameters;
+use super::pipe::Pipe;
+use crate::hierarchy::{Carver, chunks_for};
+use crate::kernel::{CHUNK_LANES, Chunk};
+use crate::memory::layout::SPACING;
+
+/// 2³² divided by the golden ratio, whose multiples lie as far apart as any can.
+const GOLDEN: u32 = 0x9e37_79b9;
+
+/// Spreads `number` over `0..count` with no pattern.
+#[inline(always)]
+pub(super) fn scatter(number: u32, count: u32) -> u32 {
+    let mixed = (number ^ number >> 15).wrapping_mul(GOLDEN);
+    ((u64::from((mixed ^ mixed >> 15).wrapping_mul(GOLDEN)) * u64::from(count)) >> 32) as u32
+}
+
+/// The number of the line of `1 << shift` bytes at `address`, with the areas of the address map folded into 32 bits.
+#[inline(always)]
+pub(super) fn line_number(address: u64, shift: u32) -> u32 {
+    (((address % SPACING) >> shift) as u32).wrapping_add(((address / SPACING) as u32).wrapping_mul(GOLDEN))
+}
+
+/// How often a cache has been invalidated and written back. Its sets catch up when they are next used, so a cache
+/// instruction takes no time to simulate.
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+struct Age {
+    invalidations: u32,
+    write_backs: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Cache {
+    pub pipe: Pipe,
+    /// When all the lines that have been made dirty can have reached the next level.
+    pub clean_at: u64,
+    age: Age,
+}
+
+/// One bit for each way.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Set {
+    valid: u64,
+    dirty: u64,
+    /// The ways that have been hit since the hand passed them, and so get a second chance.
+    used: u64,
+    hand: u64,
+    age: Age,
+}
+
+/// A way of a set, which has just been looked up.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Way {
+    set: usize,
+    way: u32,
+}
+
+pub(super) struct Tags<'a> {
+    pub parameters: CacheParameters,
+    pub caches: &'a mut [Cache],
+    sets_per_cache: u32,
+    chunks_per_set: usize,
+    sets: &'a mut [Set],
+    lines: &'a mut [Chunk],
+    arrivals: &'a mut [u64],
+}
+
+impl<'a> Tags<'a> {
+    /// Sets in each cache, and chunks of tags in each set.
+    fn geometry(parameters: &CacheParameters) -> (u32, usize) {
+        ((parameters.lines / parameters.ways).max(1), (parameters.ways as usize).div_ceil(CHUNK_LANES))
+    }
+
+    pub fn chunks(parameters: &CacheParameters, caches: usize) -> usize {
+        let (sets, chunks) = Self::geometry(parameters);
+        let sets = sets as usize * caches;
+        chunks_for::<Cache>(caches)
+            + chunks_for::<Set>(sets)
+            + sets * chunks
+            + chunks_for::<u64>(sets * parameters.ways as usize)
+    }
+
+    pub fn new(parameters: &CacheParameters, caches: usize, carver: &mut Carver<'a>) -> Self {
+        let (sets_per_cache, chunks_per_set) = Self::geometry(parameters);
+        let sets = sets_per_cache as usize * caches;
+        Self {
+            parameters: *parameters,
+            caches: carver.take(caches),
+            sets_per_cache,
+            chunks_per_set,
+            sets: carver.take(sets),
+            lines: carver.take(sets * chunks_per_set),
+            arrivals: carver.take(sets * parameters.ways as usize),
+        }
+    }
+
+    /// Finds the line at `address` in `cache`, or else gives it a way. Returns that, and whether it was there.
+    #[inline(always)]
+    pub fn look_up<S: Simd>(&mut self, simd: S, cache: usize, address: u64) -> (Way, bool) {
+        let (line, sets) = (line_number(address, self.parameters.line_bytes.ilog2()), self.sets_per_cache);
+        // Consecutive lines take consecutive sets, so a buffer that fits does fit, but no stride keeps to one set.
+        let turned = line % sets + scatter(line / sets, sets);
+        let index = cache * sets as usize + (if turned < sets { turned } else { turned - sets }) as usize;
+        let (set, age) = (&mut self.sets[index], self.caches[cache].age);
+        if set.age != age {
+            set.dirty = if set.age.write_backs == age.write_backs { set.dirty } else { 0 };
+            set.valid = if set.age.invalidations == age.invalidations { set.valid } else { set.dirty };
+            set.age = age;
+        }
+        let lines = &mut self.lines[index * self.chunks_per_set..][..self.chunks_per_set];
+        let mut found = 0;
+        for (position, chunk) in lines.iter().enumerate() {
+            found |= u32x16::simd_from(simd, chunk.0).simd_eq(line).to_bitmask() << (position * CHUNK_LANES);
+        }
+        found &= set.valid;
+        if found != 0 {
+            set.used |= found;
+            return (Way { set: index, way: found.trailing_zeros() }, true);
+        }
+        let way = set.replace(u64::MAX >> (u64::BITS - self.parameters.ways));
+        lines[way as usize / CHUNK_LANES].0[way as usize % CHUNK_LANES] = line;
+        (Way { set: index, way }, false)
+    }
+
+    /// When the line's bytes arrive, or did.
+    #[inline(always)]
+    pub fn arrival(&mut self, Way { set, way }: Way) -> &mut u64 {
+        &mut self.arrivals[set * self.parameters.ways as usize + way as usize]
+    }
+
+    /// Marks a line as dirty. Returns whether it was clean.
+    #[inline(always)]
+    pub fn soil(&mut self, Way { set, way }: Way) -> bool {
+        let dirty = &mut self.sets[set].dirty;
+        core::mem::replace(dirty, *dirty | 1 << way) >> way & 1 == 0
+    }
+
+    /// Drops the clean lines of `cache`.
+    pub fn invalidate(&mut self, cache: usize) {
+        let count = &mut self.caches[cache].age.invalidations;
+        *count = count.wrapping_add(1);
+    }
+
+    /// Makes every line of `cache` clean.
+    pub fn write_back(&mut self, cache: usize) {
+        let count = &mut self.caches[cache].age.write_backs;
+        *count = count.wrapping_add(1);
+    }
+}
+
+impl Set {
+    /// Empties one of `ways` for a new line: a free one, or else the next that has not been used lately.
+    #[inline(always)]
+    fn replace(&mut self, ways: u64) -> u32 {
+        let candidates = [ways & !self.valid, ways & !self.used, ways].into_iter().find(|&set| set != 0).unwrap_or(1);
+        let hand = self.hand as u32;
+        let distance = candidates.rotate_right(hand).trailing_zeros();
+        let way = (hand + distance) % u64::BITS;
+        let passed = if self.used & ways == ways { ways } else { (u64::MAX >> (63 - distance)).rotate_left(hand) };
+        self.used &= !passed;
+        self.dirty &= !(1 << way);
+        self.valid |= 1 << way;
+        self.hand = ((way + 1) % u64::BITS).into();
+        way
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::Fallback;
+
+    use super::*;
+    use crate::timed::Bandwidth;
+
+    fn with_cache(lines: u32, ways: u32, test: impl FnOnce(&mut Tags<'_>)) {
+        let parameters = CacheParameters { lines, line_bytes: 64, ways, latency: 1, bandwidth: Bandwidth::new(1, 1) };
+        let mut chunks = vec![Chunk::default(); Tags::chunks(&parameters, 2)];
+        test(&mut Tags::new(&parameters, 2, &mut Carver(&mut chunks)));
+    }
+
+    fn hits(tags: &mut Tags<'_>, lines: impl IntoIterator<Item = u64>) -> usize {
+        lines.into_iter().filter(|line| tags.look_up(Fallback::new(), 1, line * 64).1).count()
+    }
+
+    #[test]
+    fn a_buffer_that_fits_stays_and_one_twice_as_large_never_hits() {
+        for (lines, ways) in [(256, 64), (768, 16), (30, 3), (8, 1)] {
+            with_cache(lines, ways, |tags| {
+                let lines = u64::from(lines);
+                assert_eq!([hits(tags, 0..lines), hits(tags, 0..lines)], [0, lines as usize]);
+                hits(tags, lines..3 * lines);
+                assert_eq!(hits(tags, lines..3 * lines), 0);
+            });
+        }
+    }
+
+    #[test]
+    fn a_line_in_use_outlasts_a_stream() {
+        with_cache(16, 16, |tags| assert_eq!(hits(tags, (1..200).flat_map(|line| [0, line])), 198));
+    }
+
+    #[test]
+    fn invalidation_spares_dirty_lines_until_they_are_written_back() {
+        with_cache(16, 4, |tags| {
+            hits(tags, [1]);
+            let (way, _) = tags.look_up(Fallback::new(), 1, 0);
+            assert_eq!([tags.soil(way), tags.soil(way)], [true, false]);
+            tags.invalidate(1);
+            assert_eq!([hits(tags, [0]), hits(tags, [1])], [1, 0]);
+            tags.write_back(1);
+            tags.invalidate(1);
+            assert_eq!(hits(tags, [0]), 0);
+        });
+    }
+}

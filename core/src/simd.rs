@@ -3,9 +3,10 @@
 //! Lane loops are plain Rust over [`CHUNK_LANES`] lanes. They are inlined into one function per SIMD level,
 //! where the compiler vectorises them.
 
+use bytemuck::Pod;
 pub use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{mask32x16, u32x16};
+use fearless_simd::{mask32x16, mask64x8, u32x16, u64x8};
 
 use crate::kernel::CHUNK_LANES;
 
@@ -35,8 +36,46 @@ pub(crate) fn nonzero_lanes<S: Simd>(simd: S, lanes: [u32; CHUNK_LANES]) -> u16 
     !u32x16::simd_from(simd, lanes).simd_eq(0).to_bitmask() as u16
 }
 
-/// All ones in the lanes whose bit is set, and zero elsewhere.
+/// `new` in the lanes whose bit of `mask` is set, and `old` in the rest.
 #[inline(always)]
-pub(crate) fn lane_mask<S: Simd>(simd: S, bits: u16) -> [i32; CHUNK_LANES] {
-    mask32x16::from_bitmask(simd, bits.into()).into()
+pub(crate) fn blend<S: Simd, T: Pod>(
+    simd: S,
+    mask: u16,
+    mut new: [T; CHUNK_LANES],
+    old: [T; CHUNK_LANES],
+) -> [T; CHUNK_LANES] {
+    macro_rules! select {
+        ($vector:ident, $mask:ident, [$lane:ty; $lanes:literal]) => {
+            for first in (0..CHUNK_LANES).step_by($lanes) {
+                let [a, b]: [[$lane; $lanes]; 2] = [&new, &old]
+                    .map(|lanes| bytemuck::pod_read_unaligned(bytemuck::cast_slice(&lanes[first..][..$lanes])));
+                let chosen = $mask::from_bitmask(simd, (mask >> first).into())
+                    .select($vector::simd_from(simd, a), $vector::simd_from(simd, b));
+                bytemuck::cast_slice_mut::<T, u8>(&mut new[first..][..$lanes])
+                    .copy_from_slice(bytemuck::bytes_of(&*chosen));
+            }
+        };
+    }
+    match size_of::<T>() {
+        4 => select!(u32x16, mask32x16, [u32; 16]),
+        8 => select!(u64x8, mask64x8, [u64; 8]),
+        _ => (0..CHUNK_LANES).filter(|lane| mask >> lane & 1 == 0).for_each(|lane| new[lane] = old[lane]),
+    }
+    new
+}
+
+/// Calls `body` as a function of its own. That keeps a hot loop's values in registers, and its code out of every
+/// copy of the interpreter.
+#[inline(always)]
+pub(crate) fn apart<S: Simd, R>(simd: S, mut body: impl FnMut() -> R) -> R {
+    // By reference, since copying what a closure has just captured stalls on those stores.
+    #[inline(never)]
+    #[allow(clippy::redundant_closure, reason = "only a closure of our own can be forced inline")]
+    fn call<S: Simd, R>(simd: S, body: &mut impl FnMut() -> R) -> R {
+        simd.vectorize(
+            #[inline(always)]
+            move || body(),
+        )
+    }
+    call(simd, &mut body)
 }

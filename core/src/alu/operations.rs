@@ -71,6 +71,18 @@ operations! {
         FUnorderedLt(a: F, b: F) -> bool = (a < b) | a.is_nan() | b.is_nan();
         FUnorderedLe(a: F, b: F) -> bool = (a <= b) | a.is_nan() | b.is_nan();
 
+        // Common pairs of operations.
+        MulAdd(a: U, b: U, c: U) -> U = a.wrapping_mul(b).wrapping_add(c);
+        AddThree(a: U, b: U, c: U) -> U = a.wrapping_add(b).wrapping_add(c);
+        ShlAdd(a: U, by: U, c: U) -> U = (a << (by % U::BITS as U)).wrapping_add(c);
+        ShlXor(a: U, by: U, c: U) -> U = a << (by % U::BITS as U) ^ c;
+        LShrXor(a: U, by: U, c: U) -> U = a >> (by % U::BITS as U) ^ c;
+        LShrAnd(a: U, by: U, c: U) -> U = a >> (by % U::BITS as U) & c;
+        AndEq(a: U, b: U, c: U) -> bool = a & b == c;
+        AndNe(a: U, b: U, c: U) -> bool = a & b != c;
+        SClamp(a: I, least: I, most: I) -> I = a.max(least).min(most);
+        FOverSqrt(a: F, dividend: F) -> F = dividend / Float::sqrt(a);
+
         FromI32(a: i32) -> F = a as F;
         FromU32(a: u32) -> F = a as F;
         ToI32(a: F) -> u32 = float::to_word(a as f64, i32::MIN.into(), i32::MAX.into());
@@ -89,6 +101,8 @@ operations! {
         SMulWide(a: i32, b: i32) -> i64 = i64::from(a) * i64::from(b);
         UDiv32(a: u32, b: u32) -> u32 = float::quotient(a.into(), b.into());
         SDiv32(a: i32, b: i32) -> u32 = float::quotient(a.into(), b.into());
+        URem32(a: u32, b: u32) -> u32 = a.wrapping_sub(float::quotient(a.into(), b.into()).wrapping_mul(b));
+        SRem32(a: i32, b: i32) -> i32 = a.wrapping_sub((float::quotient(a.into(), b.into()) as i32).wrapping_mul(b));
 
         FloatToDouble(a: f32) -> f64 = a.into();
         DoubleToFloat(a: f64) -> f32 = a as f32;

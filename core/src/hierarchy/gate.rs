@@ -35,6 +35,11 @@ impl Memory for Gate<'_, '_> {
     }
 
     #[inline(always)]
+    fn ignores_arithmetic(&self) -> bool {
+        self.clear
+    }
+
+    #[inline(always)]
     fn access<S: Simd>(&mut self, simd: S, issue: Issue<'_>) -> Result<(), LaneFault> {
         if is_queued(issue.access) {
             self.issue(simd, issue)

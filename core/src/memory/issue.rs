@@ -59,27 +59,42 @@ pub(crate) fn lane_addresses(access: &Access, registers: Registers<'_>, active: 
     }
 }
 
-impl<'a> Issue<'a> {
-    /// The index of `lane`, widened.
+/// The part of an [`Issue`] that says where its lanes go.
+#[derive(Clone, Copy)]
+pub(super) struct Lanes<'a> {
+    pub access: &'a Access,
+    pub registers: Registers<'a>,
+    pub active: Active,
+}
+
+impl Lanes<'_> {
+    /// The address of `lane`.
     #[inline(always)]
-    pub fn index(&self, lane: usize) -> u64 {
+    pub fn address(self, lane: usize) -> u64 {
         let address = &self.access.address;
-        match address.kind {
+        let index = match address.kind {
             IndexKind::Unsigned => self.registers.source::<u32>(address.index).lane(lane).into(),
             IndexKind::Signed => self.registers.source::<u32>(address.index).lane(lane) as i32 as u64,
             IndexKind::Long => self.registers.source::<u64>(address.index).lane(lane),
+        };
+        let displacement = (index << address.shift).wrapping_add_signed(address.offset.into());
+        match self.access.segment.address_width() {
+            Width::Word => self.registers.source::<u32>(address.base).lane(0).wrapping_add(displacement as u32).into(),
+            Width::Long => self.registers.source::<u64>(address.base).lane(0).wrapping_add(displacement),
         }
+    }
+}
+
+impl<'a> Issue<'a> {
+    #[inline(always)]
+    pub(super) fn lanes(&self) -> Lanes<'a> {
+        Lanes { access: self.access, registers: self.registers, active: self.active }
     }
 
     /// The address of `lane`.
     #[inline(always)]
     pub fn address(&self, lane: usize) -> u64 {
-        let address = &self.access.address;
-        let displacement = (self.index(lane) << address.shift).wrapping_add_signed(address.offset.into());
-        match self.access.segment.address_width() {
-            Width::Word => self.registers.source::<u32>(address.base).lane(0).wrapping_add(displacement as u32).into(),
-            Width::Long => self.registers.source::<u64>(address.base).lane(0).wrapping_add(displacement),
-        }
+        self.lanes().address(lane)
     }
 
     /// What `lane` has in one of the access's data registers.

@@ -1,8 +1,10 @@
 //! What lies behind a wave's loads, stores and atomics.
 
+mod each_lane;
 mod flat;
 mod issue;
 pub mod layout;
+mod private;
 mod region;
 mod stack;
 mod table;
@@ -26,6 +28,12 @@ pub(crate) trait Memory {
     #[inline(always)]
     fn admits(&mut self, _instruction: &Instruction, _frame: u32) -> bool {
         true
+    }
+
+    /// Whether the arithmetic that follows an admitted instruction may run without being asked about.
+    #[inline(always)]
+    fn ignores_arithmetic(&self) -> bool {
+        false
     }
 
     /// Whether the wave's turn ends before the instruction that it has been admitted to.

@@ -223,7 +223,12 @@ impl<'a> AddressSpace<'a> {
     /// The only region that can hold `address`.
     #[inline(always)]
     pub(crate) fn region(&self, address: u64) -> Option<Region<'a>> {
-        let after = self.regions.partition_point(|region| region.base <= address);
-        self.regions.get(after.wrapping_sub(1)).copied()
+        self.regions.get(self.place_of(address)).copied()
+    }
+
+    /// The index of that region, or one that is out of range.
+    #[inline(always)]
+    pub(super) fn place_of(&self, address: u64) -> usize {
+        self.regions.partition_point(|region| region.base <= address).wrapping_sub(1)
     }
 }

@@ -7,12 +7,15 @@
 #![allow(unsafe_code)]
 
 use bytemuck::Pod;
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
 
-use super::{Issue, Region};
-use crate::kernel::{Access, AccessOp, CHUNK_LANES, IndexKind};
-use crate::simd::nonzero_lanes;
-use crate::wave::{Bits, Registers, set_bits};
+use super::Region;
+use super::issue::Lanes;
+use crate::alu::atomic::AtomicOp;
+use crate::kernel::{AccessOp, CHUNK_LANES, IndexKind, Reg, Width};
+use crate::simd::blend;
+use crate::wave::{Bits, Registers, Source, set_bits};
 
 /// An integer in memory.
 pub(super) trait Element: Pod {
@@ -43,93 +46,138 @@ macro_rules! elements {
 
 elements!(u8 => u32, u16 => u32, u32 => u32, u64 => u64);
 
+/// How far an access got.
+pub(super) struct Done {
+    /// The lanes that are still to do.
+    pub left: u64,
+    /// Whether an atomic changed anything.
+    pub changed: bool,
+}
+
 /// One region, as the rows that the indices of one access select.
 ///
 /// Row `r` starts `r << shift` bytes after `start`. Rows `0..=last` have all the bytes of a lane's access
 /// inside the region, which is writable if the access writes.
 #[derive(Clone, Copy)]
 pub(super) struct Table<'a> {
-    access: &'a Access,
-    registers: Registers<'a>,
+    lanes: Lanes<'a>,
     start: *mut u8,
     shift: u32,
     last: u32,
     /// The index that selects row 0.
     origin: u64,
+    contended: bool,
 }
 
-/// The rows of one chunk of lanes.
-type Rows = [u32; CHUNK_LANES];
+/// The rows of one chunk of lanes. A lane that is outside the table has one past `last`, or more.
+type Rows<S> = u32x16<S>;
+
+/// Where a chunk's lanes are in a table.
+enum Pattern {
+    /// Lane 0 is in this row, and the bytes of all sixteen follow each other with no gap.
+    Dense(u32),
+    /// All active lanes are in this row.
+    Equal(u32),
+    /// Anywhere. The rows of inactive lanes have been moved into the table.
+    Scattered([u32; CHUNK_LANES]),
+}
 
 impl<'a> Table<'a> {
-    /// The table around the first active lane, whose address is `address`. `None` if that lane would fault.
+    /// `None` if no index leads into `region`, or the access may not change it.
     #[inline(always)]
-    pub fn new(region: Region<'a>, issue: &Issue<'a>, address: u64) -> Option<Self> {
-        let access = issue.access;
-        let (offset, shift) = (address.wrapping_sub(region.base), u32::from(access.address.shift));
-        let room = (region.len.checked_sub(access.bytes())? as u64).checked_sub(offset)?;
-        if !region.writable && access.op != AccessOp::Load {
-            return None;
-        }
-        // A 32-bit index must not wrap round inside the table, and rows must leave `u32::MAX` spare.
-        let index = issue.index(issue.active.first());
-        let distance_from_least = match access.address.kind {
-            IndexKind::Unsigned => index as u32,
-            IndexKind::Signed => (index as u32).wrapping_sub(i32::MIN as u32),
-            IndexKind::Long => i32::MAX as u32,
+    pub fn new(region: Region<'a>, lanes: Lanes<'a>) -> Option<Self> {
+        let (access, address, shift) = (lanes.access, &lanes.access.address, u32::from(lanes.access.address.shift));
+        let at_zero = match access.segment.address_width() {
+            Width::Word => {
+                (lanes.registers.source::<u32>(address.base).lane(0) as i32).wrapping_add(address.offset).into()
+            }
+            Width::Long => {
+                (lanes.registers.source::<u64>(address.base).lane(0) as i64).wrapping_add(address.offset.into())
+            }
         };
-        let before = (offset >> shift).min(distance_from_least.min(i32::MAX as u32).into());
-        let after = (room >> shift).min((!distance_from_least).min(i32::MAX as u32).into());
-        let start = region.start.wrapping_add((offset - (before << shift)) as usize);
-        let (last, origin) = ((before + after) as u32, index.wrapping_sub(before));
-        Some(Self { access, registers: issue.registers, start, shift, last, origin })
+        // The least and the most that an index may add to the address.
+        let near = (region.base as i64).wrapping_sub(at_zero);
+        let far = near.checked_add(region.len.checked_sub(access.bytes())? as i64)?;
+        let (least, most) = match address.kind {
+            IndexKind::Unsigned => (0, u32::MAX.into()),
+            IndexKind::Signed => (i32::MIN.into(), i32::MAX.into()),
+            IndexKind::Long => (i64::MIN, i64::MAX),
+        };
+        let origin = (near.checked_add((1 << shift) - 1)? >> shift).max(least);
+        let last = u64::try_from((far >> shift).min(most) - origin).ok()?.min(u64::from(u32::MAX) - 1) as u32;
+        let start = region.start.wrapping_add(((origin << shift) - near) as usize);
+        let (origin, contended) = (origin as u64, region.contended);
+        (region.writable || access.op == AccessOp::Load).then_some(Self {
+            lanes,
+            start,
+            shift,
+            last,
+            origin,
+            contended,
+        })
     }
 
-    /// The rows that one chunk of lanes selects. A lane that is outside the table gets one past `last`, or more.
+    /// Performs chunk after chunk, for as long as their active lanes are in the table.
     #[inline(always)]
-    fn rows(self, chunk: usize) -> Rows {
-        let (address, mut rows) = (&self.access.address, [0; CHUNK_LANES]);
-        if address.kind == IndexKind::Long {
-            let indices = self.registers.source::<u64>(address.index).chunk(chunk);
-            for lane in 0..CHUNK_LANES {
-                let row = indices[lane].wrapping_sub(self.origin);
-                rows[lane] = if (row >> 32) as u32 == 0 { row as u32 } else { u32::MAX };
-            }
-        } else {
-            let indices = self.registers.source::<u32>(address.index).chunk(chunk);
-            for lane in 0..CHUNK_LANES {
-                rows[lane] = indices[lane].wrapping_sub(self.origin as u32);
-            }
+    pub fn perform<S: Simd>(self, simd: S) -> Done {
+        macro_rules! transfers {
+            ($($element:ty, $count:literal;)*) => {
+                match (self.lanes.access.op, usize::from(self.lanes.access.size), self.lanes.access.count) {
+                    $(
+                        (AccessOp::Load, size, $count) if size == size_of::<$element>() => self.load::<S, $element, $count>(simd),
+                        (AccessOp::Store, size, $count) if size == size_of::<$element>() => self.store::<S, $element, $count>(simd),
+                    )*
+                    (AccessOp::Update(AtomicOp::Add), 4, 1) => return self.update::<S, u32>(simd, AtomicOp::Add),
+                    (AccessOp::Update(op), 4, 1) => return self.update::<S, u32>(simd, op),
+                    (AccessOp::Update(op), 8, 1) => return self.update::<S, u64>(simd, op),
+                    _ => self.lanes.active.mask(),
+                }
+            };
         }
-        rows
+        // The front end packs narrow elements into words, so only the other sizes come in numbers.
+        Done { left: transfers!(u32, 1; u32, 4; u32, 2; u32, 3; u64, 1; u64, 2; u16, 1; u8, 1;), changed: false }
     }
 
-    /// Whether each row is `step` after the one before, and all are in the table.
     #[inline(always)]
-    fn ascends(self, rows: Rows, step: u32) -> bool {
-        let mut differences = 0;
-        for (lane, row) in rows.into_iter().enumerate() {
-            differences |= row ^ rows[0].wrapping_add(lane as u32 * step);
+    fn rows<S: Simd>(self, simd: S, chunk: usize) -> Rows<S> {
+        let (registers, address) = (self.lanes.registers, &self.lanes.access.address);
+        if address.kind != IndexKind::Long {
+            return Rows::simd_from(simd, registers.source::<u32>(address.index).chunk(chunk)) - self.origin as u32;
         }
-        (differences == 0) & (u64::from(rows[0]) + u64::from(step) * (CHUNK_LANES as u64 - 1) <= self.last.into())
-    }
-
-    /// Whether the lanes' bytes follow each other with no gap, all in the table.
-    #[inline(always)]
-    fn is_dense(self, rows: Rows, bytes: usize) -> bool {
-        let step = bytes as u32 >> self.shift;
-        (step << self.shift == bytes as u32) & self.ascends(rows, step)
-    }
-
-    /// Moves stray rows into the table. `None` if any of them belongs to one of `lanes`.
-    #[inline(always)]
-    fn confine<S: Simd>(self, simd: S, rows: Rows, lanes: u16) -> Option<Rows> {
-        let (mut confined, mut excess) = (rows, rows);
+        let (indices, mut rows) = (registers.source::<u64>(address.index).chunk(chunk), [0; CHUNK_LANES]);
         for lane in 0..CHUNK_LANES {
-            confined[lane] = rows[lane].min(self.last);
-            excess[lane] = rows[lane] ^ confined[lane];
+            rows[lane] = indices[lane].wrapping_sub(self.origin).min(u32::MAX.into()) as u32;
         }
-        (nonzero_lanes(simd, excess) & lanes == 0).then_some(confined)
+        Rows::simd_from(simd, rows)
+    }
+
+    /// Calls `each` with the number, the active lanes and the pattern of every chunk that has active lanes, until one
+    /// is outside the table or `each` returns false. Returns the lanes from there on. A lane takes `bytes` bytes.
+    #[inline(always)]
+    fn for_each<S: Simd>(self, simd: S, bytes: usize, mut each: impl FnMut(usize, u16, Pattern) -> bool) -> u64 {
+        const LANE_NUMBERS: [u32; CHUNK_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+        let (active, step) = (self.lanes.active, bytes as u32 >> self.shift);
+        let dense = Rows::simd_from(simd, LANE_NUMBERS) * step;
+        // A dense chunk starts below this row.
+        let dense_end = if step << self.shift == bytes as u32 { (self.last + 1).saturating_sub(15 * step) } else { 0 };
+        for chunk in 0..active.chunks() {
+            let (lanes, rows) = (active.chunk(chunk), self.rows(simd, chunk));
+            let first = rows[0];
+            let distances = rows - first;
+            let pattern = if !distances.simd_eq(dense).to_bitmask() as u16 & lanes == 0 && first < dense_end {
+                Pattern::Dense(first)
+            } else if !distances.simd_eq(0).to_bitmask() as u16 & lanes == 0 && first <= self.last {
+                Pattern::Equal(first)
+            } else if rows.simd_gt(self.last).to_bitmask() as u16 & lanes == 0 {
+                Pattern::Scattered(rows.min(Rows::splat(simd, self.last)).into())
+            } else {
+                return active.mask() & u64::MAX << (chunk * CHUNK_LANES);
+            };
+            if !each(chunk, lanes, pattern) {
+                return active.mask() & u64::MAX << (chunk * CHUNK_LANES);
+            }
+        }
+        0
     }
 
     #[inline(always)]
@@ -137,104 +185,152 @@ impl<'a> Table<'a> {
         self.start.wrapping_add((row as usize) << self.shift).cast()
     }
 
-    /// Loads one chunk of lanes, of which `lanes` are active. Returns false, having done nothing, if an
-    /// active lane is outside the table. `E` and `N` are the access's element and count.
+    /// Where `lane` of a chunk goes, which is in the table even if the lane is inactive.
     #[inline(always)]
-    pub fn load<S: Simd, E: Element, const N: usize>(self, simd: S, chunk: usize, lanes: u16) -> bool {
-        assert!(size_of::<[E; N]>() == self.access.bytes());
-        // SAFETY: each caller below has checked that the row is in the table.
-        let read = |row| unsafe { self.pointer::<[E; N]>(row).read_unaligned() };
-        let rows = self.rows(chunk);
-        if self.is_dense(rows, size_of::<[E; N]>()) {
-            // SAFETY: these are the bytes of sixteen rows of the table.
-            self.unpack(chunk, unsafe { self.pointer::<[[E; N]; CHUNK_LANES]>(rows[0]).read_unaligned() });
-        } else if self.ascends(rows, 0) {
-            self.unpack(chunk, [read(rows[0]); CHUNK_LANES]);
-        } else if let Some(rows) = self.confine(simd, rows, lanes) {
-            let mut values = [[E::zeroed(); N]; CHUNK_LANES];
-            for lane in 0..CHUNK_LANES {
-                values[lane] = read(rows[lane]);
-            }
-            self.unpack(chunk, values);
-        } else {
-            return false;
+    fn lane_pointer<T>(self, pattern: &Pattern, lane: usize) -> *mut T {
+        match *pattern {
+            Pattern::Dense(first) => self.pointer::<T>(first).wrapping_add(lane % CHUNK_LANES),
+            Pattern::Equal(row) => self.pointer(row),
+            Pattern::Scattered(ref rows) => self.pointer(rows[lane % CHUNK_LANES]),
         }
-        true
     }
 
+    /// `E` and `N` are the access's element and count. Returns the lanes left.
     #[inline(always)]
-    fn unpack<E: Element, const N: usize>(self, chunk: usize, values: [[E; N]; CHUNK_LANES]) {
-        for element in 0..N {
-            let mut lanes = [E::zeroed().loaded(); CHUNK_LANES];
-            for lane in 0..CHUNK_LANES {
-                lanes[lane] = values[lane][element].loaded();
+    fn load<S: Simd, E: Element, const N: usize>(self, simd: S) -> u64 {
+        let (registers, results) = (self.lanes.registers, &{ self.lanes.access.data });
+        // SAFETY: each caller below has a row of the table.
+        let read = |row| unsafe { self.pointer::<[E; N]>(row).read_unaligned() };
+        if !self.lanes.access.address.index.is_vector() {
+            let row = self.rows(simd, 0)[0];
+            if row > self.last {
+                return self.lanes.active.mask();
             }
-            self.registers.set_chunk(self.access.data[element], chunk, lanes);
+            for (&result, value) in results.iter().zip(read(row)) {
+                registers.broadcast(result, self.lanes.active, value.loaded());
+            }
+            return 0;
         }
+        self.for_each(
+            simd,
+            size_of::<[E; N]>(),
+            #[inline(always)]
+            |chunk, lanes, pattern| {
+                match pattern {
+                    // SAFETY: these are the bytes of sixteen rows of the table.
+                    Pattern::Dense(first) => unpack(registers, results, chunk, unsafe {
+                        self.pointer::<[[E; N]; CHUNK_LANES]>(first).read_unaligned()
+                    }),
+                    Pattern::Equal(row) => unpack(registers, results, chunk, [read(row); CHUNK_LANES]),
+                    Pattern::Scattered(_) if lanes == 0 => {}
+                    Pattern::Scattered(rows) => {
+                        let mut values = [[E::zeroed(); N]; CHUNK_LANES];
+                        for lane in 0..CHUNK_LANES {
+                            values[lane] = read(rows[lane]);
+                        }
+                        unpack(registers, results, chunk, values);
+                    }
+                }
+                true
+            },
+        )
     }
 
     /// The counterpart of [`load`](Self::load). Where lanes collide, the highest wins.
     #[inline(always)]
-    pub fn store<S: Simd, E: Element, const N: usize>(self, simd: S, chunk: usize, lanes: u16) -> bool {
-        assert!(size_of::<[E; N]>() == self.access.bytes() && self.access.op != AccessOp::Load);
-        let mut values = [[E::zeroed(); N]; CHUNK_LANES];
-        for element in 0..N {
-            let register = self.registers.source::<E::Lane>(self.access.data[element]).chunk(chunk);
-            for lane in 0..CHUNK_LANES {
-                values[lane][element] = E::stored(register[lane]);
-            }
-        }
-        let rows = self.rows(chunk);
-        if lanes == u16::MAX && self.is_dense(rows, size_of::<[E; N]>()) {
-            // SAFETY: these are the bytes of sixteen rows of a writable table.
-            unsafe { self.pointer::<[[E; N]; CHUNK_LANES]>(rows[0]).write_unaligned(values) };
-        } else if let Some(rows) = self.confine(simd, rows, lanes) {
-            for lane in set_bits(lanes.into()) {
-                let lane = lane % CHUNK_LANES;
-                // SAFETY: a row of a writable table.
-                unsafe { self.pointer::<[E; N]>(rows[lane]).write_unaligned(values[lane]) };
-            }
-        } else {
-            return false;
-        }
-        true
+    fn store<S: Simd, E: Element, const N: usize>(self, simd: S) -> u64 {
+        let sources: [Source<'_, E::Lane>; N] = core::array::from_fn(
+            #[inline(always)]
+            |element| self.lanes.registers.source(self.lanes.access.data[element]),
+        );
+        self.for_each(
+            simd,
+            size_of::<[E; N]>(),
+            #[inline(always)]
+            |chunk, lanes, pattern| {
+                let mut values = [[E::zeroed(); N]; CHUNK_LANES];
+                for (element, source) in sources.iter().enumerate() {
+                    let register = source.chunk(chunk);
+                    for lane in 0..CHUNK_LANES {
+                        values[lane][element] = E::stored(register[lane]);
+                    }
+                }
+                match pattern {
+                    Pattern::Dense(first) if lanes == u16::MAX => {
+                        // SAFETY: these are the bytes of sixteen rows of a writable table.
+                        unsafe { self.pointer::<[[E; N]; CHUNK_LANES]>(first).write_unaligned(values) }
+                    }
+                    // Writing an old value back would undo what another thread has just stored.
+                    Pattern::Dense(first) if matches!(size_of::<[E; N]>(), 4 | 8) && !self.contended => {
+                        let whole = self.pointer::<[[E; N]; CHUNK_LANES]>(first);
+                        // SAFETY: as above.
+                        unsafe { whole.write_unaligned(blend(simd, lanes, values, whole.read_unaligned())) }
+                    }
+                    _ => {
+                        for lane in set_bits(lanes.into()) {
+                            // SAFETY: a row of a writable table.
+                            unsafe {
+                                self.lane_pointer::<[E; N]>(&pattern, lane).write_unaligned(values[lane % CHUNK_LANES])
+                            };
+                        }
+                    }
+                }
+                true
+            },
+        )
     }
 
-    /// Applies `change(old, operand, expected)` for each of `lanes` in turn, in memory that no other thread
-    /// uses. Returns whether any value changed, or `None`, having done nothing, if a lane is outside the
-    /// table or misaligned.
+    /// Applies `op` for each lane in turn, in memory that no other thread uses. A misaligned lane counts as outside
+    /// the table.
     #[inline(always)]
-    pub fn update<S: Simd, E: Element>(
-        self,
-        simd: S,
-        chunk: usize,
-        lanes: u16,
-        change: impl Fn(u64, u64, u64) -> u64,
-    ) -> Option<bool> {
-        assert!(size_of::<E>() == self.access.bytes() && self.access.op != AccessOp::Load);
-        let rows = self.confine(simd, self.rows(chunk), lanes)?;
-        // Host and device addresses agree in alignment, or else every lane takes the slow way.
-        let first = self.pointer::<u8>(0).addr() as u32;
-        let mut misaligned = rows;
+    fn update<S: Simd, E: Element>(self, simd: S, op: AtomicOp) -> Done {
+        let (registers, [result, operands, expected, _], size) =
+            (self.lanes.registers, self.lanes.access.data, size_of::<E>());
+        let [operands, expected] = [operands, expected].map(|reg| registers.source::<E::Lane>(reg));
+        let mut changes = 0;
+        let left = self.for_each(
+            simd,
+            size,
+            #[inline(always)]
+            |chunk, lanes, pattern| {
+                // Host and device addresses agree in alignment, or else every lane takes the slow way.
+                let misalignments =
+                    ((self.rows(simd, chunk) << self.shift) + self.start.addr() as u32) & (size as u32 - 1);
+                if !misalignments.simd_eq(0).to_bitmask() as u16 & lanes != 0 {
+                    return false;
+                }
+                let (operands, expected) = (operands.chunk(chunk), expected.chunk(chunk));
+                let mut olds = operands;
+                for lane in set_bits(lanes.into()).map(|lane| lane % CHUNK_LANES) {
+                    let pointer = self.lane_pointer::<E>(&pattern, lane);
+                    // SAFETY: a row of the table.
+                    olds[lane] = unsafe { pointer.read_unaligned() }.loaded();
+                    let new = op.apply(size as u8, olds[lane].into(), operands[lane].into(), expected[lane].into());
+                    changes |= new ^ olds[lane].into();
+                    // SAFETY: a row of a writable table.
+                    unsafe { pointer.write_unaligned(E::stored(Bits::truncated(new))) };
+                }
+                registers.set_chunk(result, chunk, olds);
+                true
+            },
+        );
+        Done { left, changed: changes != 0 }
+    }
+}
+
+/// Puts what one chunk of lanes has read into `results`.
+#[inline(always)]
+fn unpack<E: Element, const N: usize>(
+    registers: Registers<'_>,
+    results: &[Reg],
+    chunk: usize,
+    values: [[E; N]; CHUNK_LANES],
+) {
+    for (element, &result) in results[..N].iter().enumerate() {
+        let mut lanes = [E::zeroed().loaded(); CHUNK_LANES];
         for lane in 0..CHUNK_LANES {
-            misaligned[lane] = first.wrapping_add(rows[lane] << self.shift) % size_of::<E>() as u32;
+            lanes[lane] = values[lane][element].loaded();
         }
-        if nonzero_lanes(simd, misaligned) & lanes != 0 {
-            return None;
-        }
-        let [result, operands, expected, _] = self.access.data;
-        let [operands, expected] = [operands, expected].map(|reg| self.registers.source::<E::Lane>(reg).chunk(chunk));
-        let (mut olds, mut changed) = (operands, false);
-        for lane in set_bits(lanes.into()) {
-            let (lane, pointer) = (lane % CHUNK_LANES, self.pointer::<E>(rows[lane % CHUNK_LANES]));
-            // SAFETY: a row of the table.
-            olds[lane] = unsafe { pointer.read_unaligned() }.loaded();
-            let new = change(olds[lane].into(), operands[lane].into(), expected[lane].into());
-            changed |= new != olds[lane].into();
-            // SAFETY: a row of a writable table.
-            unsafe { pointer.write_unaligned(E::stored(Bits::truncated(new))) };
-        }
-        self.registers.set_chunk(result, chunk, olds);
-        Some(changed)
+        registers.set_chunk(result, chunk, lanes);
     }
 }

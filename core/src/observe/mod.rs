@@ -71,6 +71,11 @@ impl Memory for Observed<'_, '_> {
     }
 
     #[inline(always)]
+    fn ignores_arithmetic(&self) -> bool {
+        self.traced == 0
+    }
+
+    #[inline(always)]
     fn access<S: Simd>(&mut self, simd: S, issue: Issue<'_>) -> Result<(), LaneFault> {
         self.memory.access(simd, issue)
     }

@@ -1,15 +1,18 @@
 //! Runs a wavefront's instructions.
 
+use core::hint::black_box;
+
 use fearless_simd::Simd;
 
 use super::wavefront::Frame;
 use super::{Active, Registers, WaveEvent, Wavefront};
 use crate::dispatch::{Barrier, Extent};
 use crate::fault::{FaultKind, LaneFault};
-use crate::kernel::{BarrierHalf, CHUNK_LANES, Chunk, Instruction, Reg, Special, Width};
+use crate::kernel::{BarrierHalf, CHUNK_LANES, Chunk, Instruction, Reg, Special};
 use crate::launch::Launch;
 use crate::memory::{Issue, Memory, Region, Stack, layout};
 use crate::observe::Position;
+use crate::simd::apart;
 
 /// What a wave sees of its launch and its workgroup.
 pub(crate) struct Context<'a> {
@@ -77,9 +80,15 @@ impl Wavefront {
             }
             steps += 1;
             match *instruction {
-                Instruction::Alu { op, width, dst, src } => op.execute(width, registers, active, dst, src),
-                Instruction::Move { width: Width::Word, dst, src } => registers.merge::<S, u32>(simd, dst, active, src),
-                Instruction::Move { width: Width::Long, dst, src } => registers.merge::<S, u64>(simd, dst, active, src),
+                Instruction::Alu { .. } | Instruction::Move { .. } => {
+                    let ahead = if memory.ignores_arithmetic() {
+                        &code[pc as usize..]
+                    } else {
+                        core::slice::from_ref(instruction)
+                    };
+                    let further = compute(simd, ahead, registers, active) - 1;
+                    (pc, steps) = (pc + further, steps + u64::from(further));
+                }
                 Instruction::CrossLane { op, dst, src } => op.execute(simd, registers, active, dst, src),
                 Instruction::Special { value, dst } => match value {
                     Special::WorkitemId(axis) => {
@@ -176,6 +185,31 @@ impl Wavefront {
         self.call(Frame { pc: function.entry, position, address: variables, stack_top }, context.registers);
         Ok(())
     }
+}
+
+/// Runs the arithmetic at the start of `code`, and returns how many instructions that is.
+#[inline(always)]
+fn compute<S: Simd>(simd: S, code: &[Instruction], registers: Registers<'_>, active: Active) -> u32 {
+    apart(
+        simd,
+        #[inline(always)]
+        move || {
+            let mut rest = code.iter();
+            loop {
+                match rest.as_slice().first() {
+                    Some(&Instruction::Alu { op, width, dst, ref src }) => {
+                        op.execute(width, registers, active, dst, src)
+                    }
+                    // Without `black_box`, every call starts by preparing masks that few will use.
+                    Some(&Instruction::Move { width, dst, src }) => {
+                        registers.merge(simd, width, dst, black_box(active), src)
+                    }
+                    _ => break (code.len() - rest.len()) as u32,
+                }
+                rest.next();
+            }
+        },
+    )
 }
 
 #[inline(always)]

@@ -9,5 +9,5 @@ mod wavefront;
 pub use active::Active;
 pub(crate) use active::set_bits;
 pub(crate) use interpreter::Context;
-pub(crate) use registers::{Bits, Registers, blend};
+pub(crate) use registers::{Bits, Registers, Source};
 pub use wavefront::{Parked, Read, WaveEvent, WaveState, Wavefront};

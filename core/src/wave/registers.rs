@@ -14,7 +14,7 @@ use fearless_simd::Simd;
 
 use super::Active;
 use crate::kernel::{CHUNK_LANES, Chunk, Kernel, Reg, Width};
-use crate::simd;
+use crate::simd::{self, blend};
 
 const MAX_CHUNKS: usize = 64 / CHUNK_LANES;
 
@@ -188,7 +188,15 @@ impl<'a> Registers<'a> {
 
     /// Copies the active lanes of `src` and keeps the others.
     #[inline(always)]
-    pub fn merge<S: Simd, T: Bits>(self, simd: S, dst: Reg, active: Active, src: Reg) {
+    pub fn merge<S: Simd>(self, simd: S, width: Width, dst: Reg, active: Active, src: Reg) {
+        match width {
+            Width::Word => self.merge_as::<S, u32>(simd, dst, active, src),
+            Width::Long => self.merge_as::<S, u64>(simd, dst, active, src),
+        }
+    }
+
+    #[inline(always)]
+    fn merge_as<S: Simd, T: Bits>(self, simd: S, dst: Reg, active: Active, src: Reg) {
         let (old, new) = (self.source::<T>(dst), self.source::<T>(src));
         self.fill(
             dst,
@@ -214,19 +222,4 @@ impl<'a> Registers<'a> {
         }
         mask & active.mask()
     }
-}
-
-/// `new` in the lanes whose bit of `mask` is set, and `old` in the rest.
-#[inline(always)]
-pub(crate) fn blend<S: Simd, T: Copy>(
-    simd: S,
-    mask: u16,
-    new: [T; CHUNK_LANES],
-    mut old: [T; CHUNK_LANES],
-) -> [T; CHUNK_LANES] {
-    let mask = simd::lane_mask(simd, mask);
-    for lane in 0..CHUNK_LANES {
-        old[lane] = core::hint::select_unpredictable(mask[lane] < 0, new[lane], old[lane]);
-    }
-    old
 }

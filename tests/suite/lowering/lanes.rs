@@ -20,7 +20,8 @@ fn results(device: &str, lanes: usize, mask: u64, call: &str) -> Vec<u32> {
 
 #[test]
 fn dpp_reads_the_lanes_that_its_control_names() {
-    let cases: [(u32, fn(u32) -> Option<u32>); 10] = [
+    type Source = fn(u32) -> Option<u32>;
+    let cases: [(u32, Source); 10] = [
         (0b00_01_10_11, |lane| Some(lane / 4 * 4 + 3 - lane % 4)),
         (0x102, |lane| (lane % 16 < 14).then_some(lane + 2)),
         (0x114, |lane| (lane % 16 >= 4).then(|| lane - 4)),
@@ -52,7 +53,8 @@ fn dpp_reads_the_lanes_that_its_control_names() {
 
 #[test]
 fn permutes_and_votes_on_both_wave_sizes() {
-    let cases: [(&str, fn(u32, u32) -> u32); 10] = [
+    type Expected = fn(u32, u32) -> u32;
+    let cases: [(&str, Expected); 10] = [
         ("ds.bpermute(i32 %bytes, i32 %v)", |lane, lanes| OWN + lanes - 1 - lane),
         ("ds.permute(i32 %bytes, i32 %v)", |lane, lanes| OWN + lanes - 1 - lane),
         ("ds.swizzle(i32 %v, i32 16415)", |lane, _| OWN + (lane ^ 16)),

@@ -41,8 +41,8 @@ pub struct Options {
     pub registers: u32,
     /// Whether each wave has only its first lane, so that every register can be a scalar.
     pub single_lane: bool,
-    /// Whether to inline calls and keep private variables in registers. Results are the same, but an observer
-    /// no longer sees those variables' loads and stores.
+    /// Whether to inline calls, keep private variables in registers and fuse operations. Results are the same, but
+    /// an observer no longer sees those variables' loads and stores, or what is fused.
     pub optimize: bool,
     /// The address from which the module's [`Globals`] are laid out.
     pub variables: u64,

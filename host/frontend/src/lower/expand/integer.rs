@@ -140,6 +140,9 @@ impl Graph {
         {
             return Scalar::new(a.bits, self.with(And, a.low(), divisor - 1));
         }
+        if a.bits == 32 {
+            return Scalar::word(self.alu(if signed { SRem32 } else { URem32 }, [a.low(), b.low()]));
+        }
         let quotient = self.quotient(a, b, signed);
         let whole = self.product(&quotient, b);
         self.sum(Sub, a, &whole)

@@ -88,7 +88,8 @@ fn remove_branch(graph: &mut Graph, block: BlockId, entries: &mut [usize]) -> bo
 }
 
 fn is_slow(op: AluOp) -> bool {
-    op.is_serial() || matches!(op, FDiv | FSqrt | UDiv32 | SDiv32 | Exp2Scaled | Log2Scaled | SinTurns)
+    op.is_serial()
+        || matches!(op, FDiv | FSqrt | UDiv32 | SDiv32 | URem32 | SRem32 | Exp2Scaled | Log2Scaled | SinTurns)
 }
 
 /// Turns a branch whose edges have one target into a jump. Returns whether `block` ended in one.

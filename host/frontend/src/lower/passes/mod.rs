@@ -4,6 +4,7 @@ mod addresses;
 mod arrange;
 mod divergence;
 mod flatten;
+mod fuse;
 mod promote;
 mod prune;
 mod segments;
@@ -51,5 +52,8 @@ pub(super) fn run(graph: &mut Graph, unit: &Unit<'_>, is_entry: bool) -> Result<
     divergence::analyze(graph, is_entry);
     simplify::rewrite(graph, addresses::select);
     prune::prune(graph);
+    if unit.options.optimize {
+        fuse::fuse(graph);
+    }
     Ok(())
 }

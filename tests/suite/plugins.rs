@@ -18,7 +18,7 @@ define i32 @hand_off(ptr addrspace(1) %flag) {
 }"#;
 
 /// A folder outside the workspace with the example's config, and `toy.so` built from its source with `edits`.
-fn toy(edits: &[(&str, &str)]) -> Scratch {
+pub fn toy(edits: &[(&str, &str)]) -> Scratch {
     let scratch = Scratch::new();
     for path in ["plugins/include/wavetank_plugin.h", "plugins/example/toy.toml"] {
         fs::copy(repository(path), scratch.path(path.rsplit('/').next().unwrap())).unwrap();

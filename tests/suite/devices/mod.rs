@@ -1,5 +1,7 @@
 //! Configs: the built-in ones, the user's own, and the `devices` command.
 
+mod running;
+
 use std::fs;
 
 use wavetank::device::Catalog;

@@ -145,6 +145,11 @@ impl<'a> Launch<'a> {
         &self.kernel
     }
 
+    /// The constant bank.
+    pub fn constants(&self) -> &'a [Chunk] {
+        self.constants
+    }
+
     /// The grid.
     pub fn grid(&self) -> Grid {
         self.grid

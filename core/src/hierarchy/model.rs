@@ -194,6 +194,11 @@ impl<'a> Model<'a> {
         self.groups.lds(group as usize)
     }
 
+    /// The LDS that `wave` sees, to be given its first values.
+    pub fn lds_mut(&mut self, wave: u32) -> &mut [u8] {
+        self.groups.lds_mut(wave)
+    }
+
     /// Every slot, whatever it holds.
     pub fn slots(&mut self) -> impl Iterator<Item = Slot<'_>> {
         self.groups.slots()

@@ -1,10 +1,12 @@
 //! wavetank runs AMD GPU kernels with no GPU.
 
+pub mod audit;
 pub mod compiler;
 pub mod device;
 pub mod environment;
 mod error;
 pub mod examples;
+pub mod explore;
 mod files;
 pub mod launch;
 pub mod report;

@@ -42,6 +42,22 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Propositions about what the test observes, each ended by `;` or the end of the text.
+    pub(super) fn state(&mut self) -> Result<Proposition> {
+        let mut parts = vec![self.proposition()?];
+        while self.eat(";") && !self.peek().is_empty() {
+            parts.push(self.proposition()?);
+        }
+        if !self.peek().is_empty() {
+            return Err(self.expected("`;`"));
+        }
+        let state = Proposition::All(parts);
+        match state.locations().into_iter().find(|location| !self.test.observed.contains(location)) {
+            Some(location) => Err(self.error(format!("the test does not observe {}", self.test.name_of(location)))),
+            None => Ok(state),
+        }
+    }
+
     fn quantifier(&mut self) -> Result<Quantifier> {
         if self.eat_any(&["~", "not", "!"]) {
             self.expect("exists").map(|()| Quantifier::NotExists)

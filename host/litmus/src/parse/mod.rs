@@ -58,6 +58,16 @@ impl FromStr for Test {
     }
 }
 
+impl Test {
+    /// The same test, asking whether `state` exists. That is a condition, or a state as it is printed: `0:r=1; [x]=2;`.
+    pub fn asking(&self, state: &str) -> Result<Self> {
+        let (tokens, code) = (tokens::fragment(state)?, statements::Context::default());
+        let mut parser = Parser { tokens, at: 0, nesting: 0, test: self.clone(), code };
+        let condition = parser.state()?;
+        Ok(Self { quantifier: Quantifier::Exists, condition, ..self.clone() })
+    }
+}
+
 /// Keywords and built-in names match in any letter case; the test's own names match exactly.
 struct Parser<'a> {
     tokens: Vec<Token<'a>>,

@@ -22,7 +22,15 @@ struct Scanner<'a> {
 /// The test's name and its tokens, the last of which is empty.
 pub fn split(text: &str) -> Result<(&str, Vec<Token<'_>>)> {
     let mut scanner = Scanner { rest: text.trim_start_matches('\u{feff}'), line: 1 };
-    let name = scanner.preamble()?;
+    Ok((scanner.preamble()?, scan(scanner)?))
+}
+
+/// The tokens of a part of a test.
+pub fn fragment(text: &str) -> Result<Vec<Token<'_>>> {
+    scan(Scanner { rest: text, line: 1 })
+}
+
+fn scan(mut scanner: Scanner<'_>) -> Result<Vec<Token<'_>>> {
     let mut tokens: Vec<Token> = Vec::new();
     let mut braces = 0_usize;
     loop {
@@ -33,7 +41,7 @@ pub fn split(text: &str) -> Result<(&str, Vec<Token<'_>>)> {
         let token = scanner.token()?;
         tokens.push(token);
         match token.text {
-            "" => return Ok((name, tokens)),
+            "" => return Ok(tokens),
             "{" => braces += 1,
             "}" => braces = braces.saturating_sub(1),
             _ => {}

@@ -3,6 +3,7 @@
 //! A command is a `clap::Args` struct with `fn run(self, &Console) -> Result<Status>`, and a line in each of
 //! [`Command`] and [`Command::run`].
 
+mod audit;
 mod compile;
 mod console;
 mod devices;
@@ -13,9 +14,12 @@ mod exec;
 mod launch_options;
 mod lds;
 mod legalize;
+mod litmus;
 mod options;
 mod progress;
 mod run;
+mod search;
+mod share;
 mod table;
 
 use std::process::ExitCode;
@@ -45,6 +49,10 @@ enum Command {
     Run(run::Run),
     /// List the built-in examples, run one, or write one out
     Example(example::Example),
+    /// List every outcome of each litmus test on a device
+    Litmus(litmus::Litmus),
+    /// Test whether a device's policy, or a compiler's, implements the memory model
+    Audit(audit::Audit),
     /// Show the waits, cache bits and cache instructions that each memory operation gets
     Legalize(legalize::Legalize),
     /// Show each kernel's LDS layout and what it does to occupancy
@@ -65,6 +73,8 @@ impl Command {
         match self {
             Self::Run(command) => command.run(console),
             Self::Example(command) => command.run(console),
+            Self::Litmus(command) => command.run(console),
+            Self::Audit(command) => command.run(console),
             Self::Legalize(command) => command.run(console),
             Self::Lds(command) => command.run(console),
             #[cfg(unix)]

@@ -18,3 +18,4 @@ mod plugins;
 mod run;
 mod sim;
 mod support;
+mod weak;

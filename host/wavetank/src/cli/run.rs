@@ -9,11 +9,14 @@ use wavetank::device::Device;
 use wavetank::launch::{Change, Launch, Mode, Outputs, Snapshot};
 use wavetank::sim::{Dispatch, Outcome, Program, RunOptions, Simd};
 use wavetank::{Error, Result, Source};
+use wavetank_core::weak;
 
 use super::launch_options::LaunchOptions;
 use super::options::{DeviceOptions, Input, load};
 use super::progress::Progress;
 use super::{Console, Status};
+
+const DEFAULT_SEED: u64 = 1;
 
 #[derive(Args)]
 pub struct Run {
@@ -51,8 +54,10 @@ impl Settings {
     ) -> Result<Status> {
         let launch = self.launch.apply(launch);
         let console = &Console { json: console.json || launch.json };
-        if launch.mode.unwrap_or_default() != Mode::Fast {
-            return Err(Error::new("this version of wavetank runs kernels only in fast mode"));
+        if launch.mode == Some(Mode::Timed) {
+            return Err(Error::new("this version of wavetank runs kernels only in fast and weak mode"));
+        } else if launch.seed.is_some() && launch.mode != Some(Mode::Weak) {
+            console.remark("warning: the seed has no effect without --mode weak");
         }
         let device = self.device.one(&launch)?;
         let source = Arc::new(load(&launch, &device, console)?);
@@ -65,6 +70,8 @@ struct Report<'a> {
     kernel: String,
     device: &'a Device,
     dispatch: Dispatch,
+    /// The seed of a weak run.
+    seed: Option<u64>,
     outcome: Outcome,
     /// The buffers that changed, if the run succeeded and saved none.
     changes: Option<Vec<Change>>,
@@ -93,7 +100,14 @@ fn execute<'a>(
         max_steps: launch.max_steps,
         progress: if progress.is_visible() { Some(&update) } else { None },
     };
-    let outcome = program.run(&bound.dispatch, &mut bound.memory, &options)?;
+    let seed = (launch.mode == Some(Mode::Weak)).then(|| launch.seed.unwrap_or(DEFAULT_SEED));
+    let outcome = match seed {
+        None => program.run(&bound.dispatch, &mut bound.memory, &options)?,
+        Some(seed) => {
+            let schedule = weak::Options { seed, ..weak::Options::default() };
+            program.run_weak(&bound.dispatch, &mut bound.memory, &options, schedule, &mut ())?
+        }
+    };
     drop(progress);
     outcome.warnings.iter().for_each(|warning| console.remark(format!("warning: {warning}")));
 
@@ -102,7 +116,7 @@ fn execute<'a>(
         outputs.write(&bound)?;
         changes = before.map(|before| before.changes(&bound));
     }
-    Ok(Report { kernel: source.name(kernel).into_owned(), device, dispatch: bound.dispatch, outcome, changes })
+    Ok(Report { kernel: source.name(kernel).into_owned(), device, dispatch: bound.dispatch, seed, outcome, changes })
 }
 
 fn status(outcome: &Outcome) -> Status {
@@ -124,6 +138,8 @@ impl Report<'_> {
                 "device": self.device.name(),
                 "grid": grid,
                 "block": block,
+                "mode": if self.seed.is_some() { "weak" } else { "fast" },
+                "seed": self.seed,
                 "seconds": seconds,
                 "findings": findings,
                 "limit": limit,
@@ -146,7 +162,8 @@ impl Report<'_> {
             _ => "stopped",
         };
         let (kernel, device, time) = (&self.kernel, self.device.name(), Duration::from_secs_f64(*seconds));
-        console.remark(format!("`{kernel}` {ending} on {device}: grid {grid}, block {block}, {time:.1?}"));
+        let seed = self.seed.map(|seed| format!(", weak mode with seed {seed}")).unwrap_or_default();
+        console.remark(format!("`{kernel}` {ending} on {device}: grid {grid}, block {block}{seed}, {time:.1?}"));
         Ok(status(&self.outcome))
     }
 }

@@ -1,20 +1,11 @@
 //! The meaning, on one device, of the waits and cache instructions that a kernel spells out.
 
-use wavetank_core::legalizer::CacheOp;
+use wavetank_core::legalizer::{CacheOp, Explicit};
 use wavetank_core::plugin::{Carriers, ExplicitWait, Machine};
 use wavetank_frontend::ir::Function;
 
 use super::{Device, processor};
 use crate::{Error, Result};
-
-/// What one such instruction does.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Explicit {
-    /// Waits for each of these.
-    Wait(Vec<ExplicitWait>),
-    /// Issues a cache instruction.
-    Cache(CacheOp),
-}
 
 impl Device {
     /// What `mnemonic operands`, in the assembler's spelling, does in `function`. `machine` is that of its mode.
@@ -53,7 +44,7 @@ impl Device {
                 waits.extend(decode(immediate)?);
             }
         }
-        Ok(Explicit::Wait(if operands.trim().is_empty() { everything.to_vec() } else { waits }))
+        Ok(Explicit::wait(if operands.trim().is_empty() { everything.to_vec() } else { waits }))
     }
 
     /// The fields of `s_waitcnt` move from one major version of the architecture to the next.

@@ -20,7 +20,6 @@ use wavetank_core::topology::Topology;
 
 pub use catalog::{Catalog, DEFAULT_DEVICE, Generation};
 pub use config::*;
-pub use explicit::Explicit;
 pub use listing::{Entry, Expansion, FunctionListing, Listing};
 pub use size::Size;
 

@@ -1,7 +1,8 @@
 //! Running a kernel on a device.
 //!
 //! A [`Program`] is a kernel made ready for one device, and [`DeviceMemory`] holds the buffers and
-//! [`Variables`] that outlive a launch. [`Program::run`] runs one [`Dispatch`] in fast mode.
+//! [`Variables`] that outlive a launch. [`Program::run`] runs one [`Dispatch`] in fast mode, and [`Program::run_weak`] on the
+//! model of queues and caches.
 //!
 //! Every mode is a driver given to [`Program::drive`]. That prepares a [`Stage`], on which the driver runs waves
 //! until some [`Ending`], and then has a [`Witness`] put the ending into words.
@@ -16,6 +17,7 @@ mod simd;
 mod stage;
 mod storage;
 mod variables;
+mod weak;
 mod witness;
 
 pub use buffers::{BufferId, DeviceMemory, OutOfMemory};
@@ -26,4 +28,5 @@ pub use simd::Simd;
 pub use stage::{Ending, Stage};
 pub use storage::Lent;
 pub use variables::Variables;
+pub use weak::Tables;
 pub use witness::{Standstill, Witness};

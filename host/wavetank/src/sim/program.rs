@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use wavetank_core::kernel::{Instruction, Kernel, Segment};
-use wavetank_core::legalizer::{Mode, Policy, Sequence, legalize};
+use wavetank_core::legalizer::{Explicit, Mode, Policy, Sequence, legalize};
 use wavetank_core::memory::layout::VARIABLES;
 use wavetank_core::plugin::{Features, Machine};
 use wavetank_core::shape::Shape;
@@ -13,7 +13,7 @@ use wavetank_frontend::{LdsLayout, Reach, Signature};
 
 use super::storage::Storage;
 use super::{Argument, Dispatch, LdsMap, Variables};
-use crate::device::{Device, Explicit};
+use crate::device::Device;
 use crate::report::Place;
 use crate::{Error, Result, Source};
 

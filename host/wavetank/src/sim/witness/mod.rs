@@ -2,6 +2,7 @@
 
 mod address;
 mod fault;
+mod stale;
 mod standstill;
 
 pub use standstill::Standstill;

@@ -44,10 +44,7 @@ impl Memory for Gate<'_, '_> {
         if is_queued(issue.access) {
             self.issue(simd, issue)
         } else {
-            simd.vectorize(
-                #[inline(always)]
-                || FlatMemory::new(self.caches.space).access(simd, issue),
-            )
+            FlatMemory::new(self.caches.space).access(simd, issue)
         }
     }
 

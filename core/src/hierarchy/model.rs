@@ -236,6 +236,12 @@ impl<'a> Model<'a> {
         self.queues.of_wave(wave)
     }
 
+    /// The last of them.
+    #[inline]
+    pub fn newest(&self, wave: u32) -> Option<RequestId> {
+        self.queues.newest(wave)
+    }
+
     /// No request has ever had an id as high as this.
     #[inline]
     pub fn pool_used(&self) -> u32 {

@@ -152,6 +152,11 @@ impl<'a> Queues<'a> {
         })
     }
 
+    #[inline(always)]
+    pub fn newest(&self, wave: u32) -> Option<RequestId> {
+        self.ports[wave as usize].requests.newest.get()
+    }
+
     /// The queue of a wave's domain, oldest first.
     #[inline(always)]
     pub fn of_domain(&self, wave: u32) -> impl Iterator<Item = RequestId> + Clone {

@@ -128,9 +128,10 @@ impl Machine {
         self.cache_instructions.iter().position(|entry| entry.mnemonic == *mnemonic).map(|index| index as u8)
     }
 
-    /// The bits that the assembler's word `name` sets on `carrier`.
+    /// The bits that the assembler's word `name`, in any letter case, sets on `carrier`.
     pub fn bits_named(&self, carrier: Carriers, name: &str) -> Option<Bits> {
-        self.bit_names.iter().find(|bit| bit.carriers.contains(carrier) && bit.name == *name).map(|bit| bit.value)
+        let fits = |bit: &&BitName| bit.carriers.contains(carrier) && bit.name.as_str().eq_ignore_ascii_case(name);
+        self.bit_names.iter().find(fits).map(|bit| bit.value)
     }
 
     /// How the assembler spells `bits` on `carrier`, word by word.

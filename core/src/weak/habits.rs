@@ -40,6 +40,8 @@ pub(super) struct Habits {
     pub salt: u64,
     /// The turns for each running wave that a request may stay queued.
     pub patience: u64,
+    /// Whether the load that a wave waits for goes last of its requests, with turns for other waves in between.
+    pub overtakes: bool,
     /// The chance per turn that some queued line takes effect though nothing needs it.
     pub nudge: Chance,
 
@@ -70,6 +72,7 @@ impl Habits {
             by_instruction: random.happens(C::of(1, 2)),
             salt: random.next(),
             patience: random.pick(&[8, 64, 64, 256]),
+            overtakes: random.happens(C::of(2, 3)),
             nudge: random.pick(&[C::NEVER, C::NEVER, C::of(1, 64), C::of(1, 8)]),
             keep: random.pick(&[C::of(1, 2), C::ALWAYS, C::ALWAYS, C::ALWAYS]),
             prefetch: random.pick(&[C::of(1, 16), C::of(1, 2), C::ALWAYS, C::ALWAYS]),

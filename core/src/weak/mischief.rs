@@ -9,7 +9,7 @@ use super::random::Chance;
 use crate::hierarchy::{Carver, Listener, RequestId, RequestState, Transition, Work, chunks_for};
 use crate::wave::set_bits;
 
-/// Lines that may be copied.
+/// Work that the scheduler may do for its own ends: lines to copy, or turns to waste.
 #[derive(Clone, Copy)]
 struct Budget {
     spent: u64,
@@ -17,14 +17,14 @@ struct Budget {
 
 impl Budget {
     const AT_START: u64 = 1 << 16;
-    const TURNS_PER_LINE: u64 = 8;
+    const TURNS_PER_UNIT: u64 = 8;
     /// One request gets at most this fraction, so that the first few leave something for the rest.
     const SHARES: u64 = 128;
 
-    /// Grants up to `wanted` lines at time `now`.
+    /// Grants up to `wanted` at time `now`.
     #[inline]
     fn grant(&mut self, now: u64, wanted: u32) -> u32 {
-        let earned = now / Self::TURNS_PER_LINE;
+        let earned = now / Self::TURNS_PER_UNIT;
         // What was not used long ago is lost.
         self.spent = self.spent.max(earned);
         let left = Self::AT_START + earned - self.spent;
@@ -45,6 +45,8 @@ pub(super) struct Mischief<'a> {
     prefetches: Budget,
     /// For the prefetches of lines that are aimed at.
     aimed: Budget,
+    /// For turns that are spent on not serving a wave.
+    snubs: Budget,
 }
 
 impl<'a> Mischief<'a> {
@@ -61,6 +63,7 @@ impl<'a> Mischief<'a> {
             fills: budget,
             prefetches: budget,
             aimed: budget,
+            snubs: budget,
         }
     }
 }
@@ -90,6 +93,22 @@ impl Run<'_> {
                 self.nudge(self.model.first_in_line(request), listener);
             }
         }
+    }
+
+    /// Lets the newest request of a wave go before the load that it is waiting for, and then leaves the load to its
+    /// deadline. Returns whether it did either.
+    #[inline]
+    pub(super) fn overtake(&mut self, awaited: RequestId, listener: &mut dyn Listener) -> bool {
+        let load = self.model.request(awaited);
+        if load.writes() || load.vector == 0 {
+            return false;
+        }
+        let Some(newest) = self.model.newest(load.wave).filter(|&newest| newest != awaited) else { return false };
+        let snubs = self.mischief.snubs.grant(self.now, 1) == 1;
+        if snubs {
+            self.complete(newest, listener);
+        }
+        snubs
     }
 
     /// Completes some queued request. Returns whether there was one.

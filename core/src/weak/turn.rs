@@ -19,6 +19,7 @@ impl Run<'_> {
         let Some(wave) = self.pick_wave() else { return Ok(()) };
         if let Status::Held(hold) = self.model.status(wave) {
             match self.model.obstacle(wave, hold) {
+                Some(request) if self.habits.overtakes && self.overtake(request, listener) => self.burst.1 = 0,
                 Some(request) => self.complete(request, listener),
                 None => _ = self.release_one(listener),
             }

@@ -18,6 +18,8 @@ pub struct Evidence {
     pub divergences: Vec<Divergence>,
     /// One for each load whose undefined result mattered.
     pub undefined: Vec<UndefinedUse>,
+    /// One for each access that left its LDS variable.
+    pub overruns: Vec<Overrun>,
     /// For each access, fence and barrier, by instruction: whether it ran.
     pub executed: Vec<bool>,
     /// Whether a wave read an atomic or volatile value, so that another schedule might go another way.
@@ -95,6 +97,17 @@ pub enum Absence {
     Elsewhere(Actor),
     /// A wave that had ended.
     Ended(u8),
+}
+
+/// An access that left the LDS variable that it names.
+#[derive(Clone, Copy, Debug)]
+pub struct Overrun {
+    /// Who made it.
+    pub actor: Actor,
+    /// Where it went.
+    pub address: u64,
+    /// Where the variable starts.
+    pub variable: u64,
 }
 
 /// A value that was never written, and mattered.

@@ -1,5 +1,7 @@
 //! The observer that looks for every kind of fault at once.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use wavetank_core::dispatch::Workgroup;
 use wavetank_core::kernel::{Access, AccessOp, BarrierHalf, Instruction, Kernel, Segment};
@@ -13,21 +15,23 @@ use crate::order::Home;
 use crate::race::{Detector, Local};
 use crate::site::{Calls, ends_wave};
 use crate::taint::{Mark, Undefined};
-use crate::{Actor, Area, BarrierRule, Divergence, Evidence, Sink, SiteId, Sites, UndefinedUse, Usage};
+use crate::{Actor, Area, BarrierRule, Divergence, Evidence, Overrun, Sink, SiteId, Sites, UndefinedUse, Usage};
 
 /// What counts as a fault.
 #[derive(Clone, Copy, Debug)]
-pub struct Rules {
+pub struct Rules<'a> {
     /// Whether stores race even if they write the same value.
     pub same_value: bool,
     /// Who must reach a barrier.
     pub barriers: BarrierRule,
+    /// By instruction, as far as it goes: the LDS variable that an access must stay within, if that is known.
+    pub lds_bounds: &'a [Option<Range<u64>>],
 }
 
 /// Watches one run of a launch that has at most `u32::MAX` workgroups.
 pub struct Inspector<'a> {
     kernel: Kernel<'a>,
-    rules: Rules,
+    rules: Rules<'a>,
     home: Home,
     lds_bytes: u32,
     usage: Usage,
@@ -49,7 +53,7 @@ struct Group {
 impl<'a> Inspector<'a> {
     /// `areas` are the launch's writable memory, in ascending order. `usage` comes from the same schedule, or is
     /// the default, by which every lane of every load counts.
-    pub fn new(launch: &Launch<'a>, rules: Rules, areas: Vec<Area>, usage: Usage) -> Self {
+    pub fn new(launch: &Launch<'a>, rules: Rules<'a>, areas: Vec<Area>, usage: Usage) -> Self {
         let (kernel, layout) = (*launch.kernel(), launch.slot_layout());
         Self {
             kernel,
@@ -66,6 +70,7 @@ impl<'a> Inspector<'a> {
                 races: Vec::new(),
                 divergences: Vec::new(),
                 undefined: Vec::new(),
+                overruns: Vec::new(),
                 executed: vec![false; kernel.code.len()],
                 communicates: false,
                 forgot_some: false,
@@ -102,6 +107,19 @@ impl<'a> Inspector<'a> {
                     AccessOp::Load => op.is_atomic() || op.hints.contains(Hints::VOLATILE),
                     _ => op.returns_value(),
                 };
+            }
+            if let (Segment::Group, Some(Some(bounds))) = (lanes.segment, self.rules.lds_bounds.get(step.pc() as usize))
+            {
+                let stray = lanes.mask & !lanes.within(lanes.mask, bounds);
+                if stray != 0 && self.evidence.overruns.iter().all(|known| known.actor.site != site) {
+                    let lane = stray.trailing_zeros() as usize;
+                    let actor = Actor::in_step(step, site, group.races.order.group(), lane);
+                    self.evidence.overruns.push(Overrun {
+                        actor,
+                        address: lanes.addresses[lane],
+                        variable: bounds.start,
+                    });
+                }
             }
             if (is_private || lanes.segment == Segment::Group)
                 && let Some(address) = group.undefined.access(lanes, site)

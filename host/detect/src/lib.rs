@@ -14,7 +14,7 @@ mod site;
 mod taint;
 
 pub use barrier::BarrierRule;
-pub use evidence::{Absence, Actor, Divergence, Evidence, Race, Sink, Space, UndefinedUse};
+pub use evidence::{Absence, Actor, Divergence, Evidence, Overrun, Race, Sink, Space, UndefinedUse};
 pub use inspector::{Inspector, Rules};
 pub use race::{Area, Classes};
 pub use schedule::Scheduled;

@@ -27,8 +27,7 @@ impl Lowered {
         for ((pc, mut instruction), site) in (0..).zip(code).zip(sites) {
             moved.push(tables.code.len() as u32);
             while let Some((_, amendment)) = amendments.next_if(|&(at, _)| at == pc) {
-                let (order, (Amendment::Replace(op) | Amendment::Precede(op))) =
-                    (tables.orders.len() as u32, amendment);
+                let (order, Amendment::Replace(op) | Amendment::Precede(op)) = (tables.orders.len() as u32, amendment);
                 tables.orders.push(op);
                 match (amendment, &mut instruction) {
                     (Amendment::Precede(_), _) if op.kind == OpKind::Barrier => {

@@ -10,7 +10,7 @@ use super::geometry::Geometry;
 use super::layout::{Leaf, POINTER_BYTES, Pointers};
 use super::npy::Format;
 use super::parameter::Slot;
-use super::{Array, Entry, Fill, Launch, Value};
+use super::{Array, Entry, Fill, Launch, Scalar, Value};
 use crate::sim::{Argument, BufferId, DeviceMemory, Dispatch, Variables};
 use crate::{Error, Result, Source};
 
@@ -24,6 +24,13 @@ pub struct Bound {
     /// What is allowed, but probably not meant.
     pub warnings: Vec<String>,
     pub(super) buffers: Buffers,
+}
+
+impl Bound {
+    /// The type of the elements of each buffer that holds plain numbers.
+    pub fn elements(&self) -> HashMap<BufferId, Scalar> {
+        self.buffers.formats.iter().filter_map(|(&id, format)| Some((id, format.scalar?))).collect()
+    }
 }
 
 /// What is known of the buffers of a launch besides their bytes.

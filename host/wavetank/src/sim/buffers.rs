@@ -130,10 +130,17 @@ impl DeviceMemory {
         for id in buffers {
             let Buffer { name, storage, writable } = &self.buffers[&id.0];
             let mut buffer = Buffer::for_address(id.0, name.clone(), storage.bytes().len() as u64)?;
-            buffer.storage.bytes_mut().copy_from_slice(storage.bytes());
+            copy_changes(storage.bytes(), buffer.storage.bytes_mut());
             copy.insert(id.0, Buffer { writable: *writable, ..buffer });
         }
         Ok(copy)
+    }
+
+    /// Gives each buffer the contents that it has in `original`, of which this memory is a copy.
+    pub fn restore(&mut self, original: &Self) {
+        for (address, buffer) in &mut self.buffers {
+            copy_changes(original.buffers[address].storage.bytes(), buffer.storage.bytes_mut());
+        }
     }
 
     /// Adds a zeroed buffer at an address that the caller knows to be free.
@@ -228,5 +235,13 @@ impl DeviceMemory {
     /// The name of the buffer that held `address` until it was freed.
     pub(super) fn freed(&self, address: u64) -> Option<&str> {
         self.freed.iter().find(|(range, _)| range.contains(&address)).map(|(_, name)| name.as_str())
+    }
+}
+
+/// Copies only the pages that differ, so that those of a sparse buffer which hold zeros stay unbacked.
+fn copy_changes(from: &[u8], to: &mut [u8]) {
+    const PAGE: usize = 4096;
+    for (from, to) in from.chunks(PAGE).zip(to.chunks_mut(PAGE)).filter(|(from, to)| from != to) {
+        to.copy_from_slice(from);
     }
 }

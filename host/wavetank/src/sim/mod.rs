@@ -29,4 +29,4 @@ pub use stage::{Ending, Stage};
 pub use storage::Lent;
 pub use variables::Variables;
 pub use weak::Tables;
-pub use witness::{Standstill, Witness};
+pub use witness::{Standstill, Witness, counted};

@@ -8,7 +8,7 @@ use wavetank_core::memory::layout::VARIABLES;
 use wavetank_core::plugin::{Features, Machine};
 use wavetank_core::shape::Shape;
 use wavetank_frontend::ir::{FunctionId, VariableId};
-use wavetank_frontend::lower::{Globals, Lowered, Options, lower};
+use wavetank_frontend::lower::{Amendment, Globals, Lowered, Options, lower};
 use wavetank_frontend::{LdsLayout, Reach, Signature};
 
 use super::storage::Storage;
@@ -21,7 +21,7 @@ use crate::{Error, Result, Source};
 const MAX_CALLERS: usize = 3;
 
 /// A kernel, lowered and legalized for one device. It can be launched any number of times, from any thread.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Program {
     source: Arc<Source>,
     function: FunctionId,
@@ -29,6 +29,7 @@ pub struct Program {
     mode: Mode,
     shape: Shape,
     machine: Machine,
+    options: Options,
     lowered: Lowered,
     sequences: Vec<Sequence>,
     explicit: Vec<Explicit>,
@@ -74,15 +75,39 @@ impl Program {
         if let Some(pc) = gds.filter(|_| !machine.features.contains(Features::GDS)) {
             return Err(source.error(lowered.origin(pc as u32).error(format!("{} has no GDS", device.name()))));
         }
-        let sequences = code.orders.iter().map(|op| legalize(op, &policy)).collect::<Result<_, _>>();
-        let sequences = sequences.map_err(|cause| device.blame_plugin(cause))?;
+        let sequences = legalized(&code, &policy, device)?;
         let explicit = lowered.explicit.iter().map(|spelled| {
             let meaning = device.explicit(&machine, function, &spelled.mnemonic, &spelled.operands);
             meaning.map_err(|error| error.at(source.place(spelled.origin.line, spelled.origin.location)))
         });
         let explicit = explicit.collect::<Result<_>>()?;
         let (source, device, uses_gds) = (source.clone(), device.clone(), gds.is_some());
-        Ok(Self { source, function: kernel, device, mode, shape, machine, lowered, sequences, explicit, uses_gds })
+        Ok(Self {
+            source,
+            function: kernel,
+            device,
+            mode,
+            shape,
+            machine,
+            options,
+            lowered,
+            sequences,
+            explicit,
+            uses_gds,
+        })
+    }
+
+    /// The same kernel with nothing inlined, and its private variables in memory.
+    pub fn unoptimized(&self) -> Result<Self> {
+        let literal = Options { optimize: false, ..self.options };
+        Self::with_options(&self.source, self.function, &self.device, |options| *options = literal)
+    }
+
+    /// The same kernel with its synchronisation changed; see [`Lowered::amended`].
+    pub fn amended(&self, amendments: &[(u32, Amendment)]) -> Result<Self> {
+        let lowered = self.lowered.amended(amendments);
+        let sequences = legalized(&lowered.kernel(), &self.device.policy(self.mode)?, &self.device)?;
+        Ok(Self { lowered, sequences, ..self.clone() })
     }
 
     /// The file that it came from.
@@ -165,6 +190,10 @@ impl Program {
         let first = places.next();
         first.into_iter().chain(places.take(MAX_CALLERS).map(|place| place.labelled("called from here"))).collect()
     }
+}
+
+fn legalized(kernel: &Kernel<'_>, policy: &impl Policy, device: &Device) -> Result<Vec<Sequence>> {
+    kernel.orders.iter().map(|op| legalize(op, policy).map_err(|cause| device.blame_plugin(cause))).collect()
 }
 
 /// Refuses a kernel that reaches a variable whose initial value cannot be known.

@@ -1,5 +1,6 @@
 //! Fast mode on the host's threads.
 
+mod observed;
 mod slots;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -45,6 +46,10 @@ fn run(stage: &Stage<'_>, options: &RunOptions<'_>) -> Result<Ending> {
     let crew = Crew { stage, space, options, workgroups, coordinator, stopped: AtomicBool::new(false) };
     let shares = crew.work_on(threads);
     crew.ending(shares)
+}
+
+fn out_of_slots() -> Error {
+    Error::new("the host has no room for the registers and stacks of the workgroups that must run at once")
 }
 
 /// What the threads of one launch share.
@@ -143,9 +148,7 @@ impl<'a> Crew<'a> {
         match halt {
             None => Ok(Ending::Finished),
             Some(Halt::Stop(Stop::Fault(fault))) => Ok(Ending::Fault(fault)),
-            Some(Halt::Stop(Stop::OutOfSlots)) => Err(Error::new(
-                "the host has no room for the registers and stacks of the workgroups that must run at once",
-            )),
+            Some(Halt::Stop(Stop::OutOfSlots)) => Err(out_of_slots()),
             Some(Halt::Deadlock) => Ok(Ending::Deadlock(standstill())),
             Some(Halt::Limit) => Ok(Ending::Limit { steps: coordinator.steps(), waves: standstill() }),
         }

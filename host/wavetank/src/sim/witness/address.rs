@@ -37,13 +37,20 @@ impl Witness<'_> {
         }
     }
 
-    /// Says where `bytes` bytes that are out of bounds lie, and gives any further fact about that.
-    pub(super) fn stray_address(&self, segment: Segment, address: u64, bytes: u8) -> (String, Option<String>) {
+    /// Says where `bytes` bytes that are out of bounds lie, and gives any further fact about that. They are
+    /// placed against the area that is nearest to `anchor`.
+    pub(super) fn stray_address(
+        &self,
+        segment: Segment,
+        address: u64,
+        bytes: u8,
+        anchor: u64,
+    ) -> (String, Option<String>) {
         let is_global = matches!(segment, Segment::Global | Segment::ReadOnly);
         if let Some(name) = self.memory.freed(address).filter(|_| is_global) {
             return (format!("in {name}, which has been freed"), None);
         }
-        let Some(Area { range, name }) = self.nearest(segment, address) else {
+        let Some(Area { range, name }) = self.nearest(segment, anchor) else {
             return match segment {
                 _ if is_global && address.wrapping_add(NEAR_NULL) < 2 * NEAR_NULL => {
                     ("through a null pointer".into(), Some(format!("the address is {address:#x}")))

@@ -32,10 +32,15 @@ impl Witness<'_> {
         format!("{what} of {} at {}", counted(bytes, "byte"), self.address(segment, address))
     }
 
-    fn out_of_bounds(&self, BadAccess { segment, address, bytes, writes }: BadAccess) -> Finding {
-        let (place, fact) = self.stray_address(segment, address, bytes);
+    /// The finding that an access has left the buffer or variable at `anchor`, or the nearest to it.
+    pub fn overrun(&self, BadAccess { segment, address, bytes, writes }: BadAccess, anchor: u64) -> Finding {
+        let (place, fact) = self.stray_address(segment, address, bytes, anchor);
         let message = format!("{} of {} {place}", if writes { "write" } else { "read" }, counted(bytes, "byte"));
-        let finding = Finding { notes: Vec::from_iter(fact), ..Finding::new(Kind::OutOfBounds, message) };
+        Finding { notes: Vec::from_iter(fact), ..Finding::new(Kind::OutOfBounds, message) }
+    }
+
+    fn out_of_bounds(&self, access @ BadAccess { segment, address, .. }: BadAccess) -> Finding {
+        let finding = self.overrun(access, address);
         if segment != Segment::Group {
             return finding;
         }

@@ -37,6 +37,6 @@ impl<'a> Witness<'a> {
 }
 
 /// "1 byte", "2 bytes".
-fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
+pub fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
     format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
 }

@@ -1,6 +1,7 @@
 //! wavetank runs AMD GPU kernels with no GPU.
 
 pub mod audit;
+pub mod check;
 pub mod compiler;
 pub mod device;
 pub mod environment;

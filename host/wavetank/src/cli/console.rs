@@ -46,6 +46,11 @@ impl Console {
         to_stderr(&report.render(true));
     }
 
+    /// Sets one report apart from the next.
+    pub fn blank_line(&self) {
+        to_stderr("");
+    }
+
     /// Shows the error that ended a command.
     pub fn fail(&self, error: &Error) {
         self.report(error);

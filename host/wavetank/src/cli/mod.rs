@@ -4,6 +4,7 @@
 //! [`Command`] and [`Command::run`].
 
 mod audit;
+mod check;
 mod compile;
 mod console;
 mod devices;
@@ -47,6 +48,8 @@ const EXIT_STATUSES: &str = "Exit status: 0 nothing wrong; 1 a fault in the kern
 enum Command {
     /// Run a kernel
     Run(run::Run),
+    /// Look for races and other faults, say which devices they hit, and suggest a fix
+    Check(check::Check),
     /// List the built-in examples, run one, or write one out
     Example(example::Example),
     /// List every outcome of each litmus test on a device
@@ -72,6 +75,7 @@ impl Command {
     fn run(self, console: &Console) -> Result<Status> {
         match self {
             Self::Run(command) => command.run(console),
+            Self::Check(command) => command.run(console),
             Self::Example(command) => command.run(console),
             Self::Litmus(command) => command.run(console),
             Self::Audit(command) => command.run(console),

@@ -18,6 +18,11 @@ impl Shard {
     /// The only part of one.
     pub const WHOLE: Self = Self { number: 1, count: 1 };
 
+    /// How many parts there are.
+    pub fn count(self) -> usize {
+        self.count
+    }
+
     /// Its jobs. They are dealt out in turn, so that a list that grows harder still splits evenly.
     pub fn of<T>(self, jobs: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
         jobs.into_iter().skip(self.number - 1).step_by(self.count)

@@ -1,0 +1,80 @@
+//! Which LDS variable each access is meant for.
+//!
+//! Variables lie side by side, so running off the end of one reaches the next and no fault. Only the IR says which
+//! one an address was computed from.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use wavetank_core::kernel::{AccessOp, Instruction, Segment};
+use wavetank_frontend::ir::{self, CastOp, Function, FunctionId, Op, Operand, Value};
+
+use crate::sim::{Dispatch, Program};
+
+/// Address arithmetic that is nested more deeply than this is not followed.
+const MOST_STEPS: usize = 64;
+
+/// By instruction: the bytes of the variable or `local` argument that an access derives its address from.
+pub(super) fn lds_bounds(program: &Program, dispatch: &Dispatch) -> Vec<Option<Range<u64>>> {
+    let (kernel, map, variables) = (program.kernel(), program.lds_map(dispatch), &program.lds_layout().variables);
+    if variables.len() + map.locals.len() < 2 {
+        return Vec::new();
+    }
+    let mut functions: HashMap<FunctionId, Index<'_>> = HashMap::new();
+    let bounds = |(pc, instruction): (u32, &Instruction)| {
+        let &Instruction::Access { index } = instruction else { return None };
+        let access =
+            Some(&kernel.accesses[index as usize]).filter(|it| matches!(it.segment, Segment::Group | Segment::Flat))?;
+        let origin = program.lowered().origin(pc);
+        let function = &program.source().module.functions[origin.function.index()];
+        let index = functions.entry(origin.function).or_insert_with(|| Index::of(function));
+        let address = match (&index.by_line.get(&origin.line)?.op, access.op) {
+            (Op::Load { address, .. }, AccessOp::Load) | (Op::Store { address, .. }, AccessOp::Store) => address,
+            (Op::AtomicRmw { address, .. } | Op::CmpXchg { address, .. }, AccessOp::Update(_)) => address,
+            _ => return None,
+        };
+        match *index.root(address)? {
+            Value::Variable(id) => {
+                let variable = variables.iter().find(|variable| variable.id == id)?;
+                let start = u64::from(variable.offset);
+                Some(if variable.size == 0 { map.dynamic.clone() } else { start..start + u64::from(variable.size) })
+            }
+            Value::Local(parameter) if origin.function == program.function() => {
+                map.locals.iter().find(|(position, _)| *position == parameter.index()).map(|(_, range)| range.clone())
+            }
+            _ => None,
+        }
+    };
+    (0..).zip(kernel.code).map(bounds).collect()
+}
+
+/// A function's instructions, by their line and by what they define.
+struct Index<'a> {
+    by_line: HashMap<u32, &'a ir::Instruction>,
+    by_result: HashMap<ir::LocalId, &'a Op>,
+}
+
+impl<'a> Index<'a> {
+    fn of(function: &'a Function) -> Self {
+        Self {
+            by_line: function.instructions().map(|instruction| (instruction.line, instruction)).collect(),
+            by_result: function.instructions().filter_map(|it| Some((it.result?, &it.op))).collect(),
+        }
+    }
+
+    /// The variable or parameter that `address` is an offset from.
+    fn root(&self, mut address: &'a Operand) -> Option<&'a Value> {
+        for _ in 0..MOST_STEPS {
+            let op = match &address.value {
+                Value::Expression(op) => &**op,
+                Value::Local(local) if self.by_result.contains_key(local) => self.by_result[local],
+                root => return Some(root),
+            };
+            let (Op::GetElementPtr { base, .. } | Op::Cast(CastOp::AddrSpaceCast | CastOp::Bitcast, base)) = op else {
+                return None;
+            };
+            address = base;
+        }
+        None
+    }
+}

@@ -1,0 +1,137 @@
+//! One sequentially consistent run under the detector.
+
+use wavetank_core::kernel::{AccessOp, Instruction};
+use wavetank_core::memory::layout;
+use wavetank_detect::{Area, BarrierRule, Evidence, Inspector, Rules, Scheduled, Usage, UsageTracer};
+use wavetank_frontend::Reach;
+use wavetank_frontend::ir::Op;
+
+use super::bounds::lds_bounds;
+use super::diagnosis::Case;
+use super::subject::Subject;
+use super::words::Dialect;
+use crate::Result;
+use crate::report::Kind;
+use crate::sim::{Outcome, Program, Stage};
+
+/// What one interleaving showed.
+pub(super) struct Inspection {
+    pub seed: u64,
+    pub outcome: Outcome,
+    /// `None` if the launch could not start.
+    pub evidence: Option<Evidence>,
+    pub steps: u64,
+}
+
+impl Subject<'_> {
+    /// Runs the interleaving that `seed` picks, as often as it takes to tell which racing reads matter.
+    pub fn inspect(&mut self, program: &Program, seed: u64) -> Result<Inspection> {
+        let mut usage = Usage::default();
+        let mut inspection = self.detect(program, seed, &usage)?;
+        loop {
+            let mut suspects =
+                inspection.evidence.as_ref().map(|found| racing_loads(program, found)).unwrap_or_default();
+            suspects.retain(|&pc| !usage.covers(pc));
+            if suspects.is_empty() {
+                break;
+            }
+            usage = self.trace(program, seed, &usage, suspects)?;
+            if usage.excuses_any() {
+                inspection = self.detect(program, seed, &usage)?;
+            }
+        }
+        if inspection.evidence.as_ref().is_some_and(|found| found.forgot_some) {
+            self.warn(
+                "some locations had too many unordered accesses to remember, so a race there may have been missed",
+            );
+        }
+        if seed != 0 && inspection.outcome.limit.is_some() {
+            self.warn("an interleaving ran far longer than the first, and was cut short");
+        }
+        Ok(inspection)
+    }
+
+    /// The uninitialized private variables that `program` hides by keeping them in registers.
+    pub fn hidden_variables(&mut self, program: &Program) -> Result<Vec<Case>> {
+        let private = |program: &Program| program.kernel().needs.private_bytes;
+        let module = &program.source().module;
+        let functions = Reach::of(module, program.function()).functions;
+        let mut code = functions.iter().flat_map(|function| module.functions[function.index()].instructions());
+        if !code.any(|instruction| matches!(instruction.op, Op::Alloca { .. })) {
+            return Ok(Vec::new());
+        }
+        let literal = program.unoptimized()?;
+        if private(&literal) <= private(program) {
+            return Ok(Vec::new());
+        }
+        let inspection = self.detect(&literal, 0, &Usage::default())?;
+        let mut cases = self.cases(&literal, &inspection);
+        cases.retain(|case| case.diagnosis.finding.kind == Kind::Uninitialized);
+        Ok(cases)
+    }
+
+    /// Runs that interleaving with nothing looking for faults.
+    pub fn replay(&mut self, program: &Program, seed: u64) -> Result<Outcome> {
+        let (dispatch, run) = (self.dispatch, self.run);
+        program.drive(dispatch, self.fresh_memory()?, |stage| {
+            let idle = UsageTracer::new(program.kernel(), &Usage::default(), []);
+            Ok(stage.observe(&run, &mut Scheduled::new(&stage.launch, seed, idle), |_| false)?.0)
+        })
+    }
+
+    fn detect(&mut self, program: &Program, seed: u64, usage: &Usage) -> Result<Inspection> {
+        let barriers =
+            if Dialect::of(program) == Dialect::OpenCl { BarrierRule::Everyone } else { BarrierRule::Survivors };
+        let (dispatch, run, lds_bounds) = (self.dispatch, self.run, &lds_bounds(program, self.dispatch));
+        let rules = Rules { same_value: self.options.same_value, barriers, lds_bounds };
+        loop {
+            let (mut areas, mut evidence, mut steps) = (std::mem::take(&mut self.areas), None, 0);
+            let mut must_restart = false;
+            let outcome = program.drive(dispatch, self.fresh_memory()?, |stage| {
+                let known = if areas.is_empty() { areas_of(stage) } else { areas.clone() };
+                let mut scheduled =
+                    Scheduled::new(&stage.launch, seed, Inspector::new(&stage.launch, rules, known, usage.clone()));
+                let ending;
+                (ending, steps) = stage.observe(&run, &mut scheduled, |scheduled| scheduled.observer.must_restart())?;
+                (areas, must_restart) = (scheduled.observer.areas().to_vec(), scheduled.observer.must_restart());
+                evidence = Some(scheduled.observer.finish());
+                Ok(ending)
+            })?;
+            self.areas = areas;
+            if !must_restart {
+                return Ok(Inspection { seed, outcome, evidence, steps });
+            }
+        }
+    }
+
+    fn trace(&mut self, program: &Program, seed: u64, earlier: &Usage, suspects: Vec<u32>) -> Result<Usage> {
+        let (dispatch, run, mut usage) = (self.dispatch, self.run, Usage::default());
+        program.drive(dispatch, self.fresh_memory()?, |stage| {
+            let mut scheduled =
+                Scheduled::new(&stage.launch, seed, UsageTracer::new(program.kernel(), earlier, suspects));
+            let (ending, _) = stage.observe(&run, &mut scheduled, |_| false)?;
+            usage = scheduled.observer.finish();
+            Ok(ending)
+        })?;
+        Ok(usage)
+    }
+}
+
+fn racing_loads(program: &Program, evidence: &Evidence) -> Vec<u32> {
+    let kernel = program.kernel();
+    let is_load = |&pc: &u32| matches!(kernel.code[pc as usize], Instruction::Access { index } if kernel.accesses[index as usize].op == AccessOp::Load);
+    evidence
+        .races
+        .iter()
+        .flat_map(|race| race.accesses)
+        .map(|actor| evidence.sites.pc(actor.site))
+        .filter(is_load)
+        .collect()
+}
+
+/// The memory in which a kernel can race.
+fn areas_of(stage: &Stage<'_>) -> Vec<Area> {
+    let regions = [&stage.space.gds].into_iter().chain(stage.space.regions).filter(|region| region.is_writable());
+    let bounds = regions.map(|region| region.addresses()).filter(|bounds| bounds.start != layout::PRINTF);
+    bounds.map(|bounds| Area { bounds, classes: Default::default() }).collect()
+}

@@ -1,0 +1,153 @@
+//! Finds a small change that makes a fault go away, by making it and running the kernel again.
+//!
+//! The search starts from too much: everything strengthened, with a new barrier if that is not enough. It then takes
+//! back each part that the kernel can do without. What is left is both the fix and the explanation.
+
+mod advice;
+mod candidates;
+mod change;
+
+use wavetank_core::legalizer::Scope;
+
+pub(super) use advice::explain;
+use candidates::Candidates;
+use change::Edit;
+pub(super) use change::{Change, amended};
+
+use super::diagnosis::{Case, Conflict, Key};
+use super::subject::Subject;
+use super::words::line;
+use crate::Result;
+use crate::sim::Program;
+
+/// The most changes in one suggestion.
+const MOST_CHANGES: usize = 3;
+/// The interleavings that a fix must hold in, besides the one that showed the fault.
+const EXTRA_SEEDS: usize = 2;
+/// The instructions that trials may take for one launch, and the trials that there are however long or short they are.
+const TRIAL_STEPS: u64 = 100_000_000;
+const TRIALS: std::ops::RangeInclusive<u64> = 16..=400;
+
+/// Suggests fixes for the races in `cases`, and folds together those that one fix mends. `known` has every finding
+/// of the kernel as it is, and `seeds` the interleavings that a fix must hold in.
+pub(super) fn suggest(
+    subject: &mut Subject<'_>,
+    program: &Program,
+    cases: &mut Vec<Case>,
+    known: &[Key],
+    seeds: &[u64],
+) -> Result<()> {
+    let mut trials = affordable_trials(subject);
+    let mut index = 0;
+    while let Some(&Case { ref diagnosis, seed, ref conflict, .. }) = cases.get(index) {
+        index += 1;
+        let Some(conflict) = conflict else { continue };
+        let mut remaining = Vec::new();
+        let mut mends = |changes: &[Change]| {
+            let Some(left) = trials.checked_sub(1) else { return Ok(false) };
+            trials = left;
+            let (trial, mut found) = (amended(program, changes)?, Vec::new());
+            for seed in [seed].into_iter().chain(seeds.iter().copied().take(EXTRA_SEEDS).filter(|&other| other != seed))
+            {
+                let inspection = subject.inspect(&trial, seed)?;
+                found.extend(subject.cases(&trial, &inspection).into_iter().map(|case| case.diagnosis.key));
+                if found.iter().any(|key| *key == diagnosis.key || !known.contains(key))
+                    || inspection.outcome.limit.is_some()
+                {
+                    return Ok(false);
+                }
+            }
+            remaining = found;
+            Ok(true)
+        };
+        let fix = search(program, conflict, &mut mends)?;
+        let same_workgroup = conflict.same_workgroup;
+        let finding = &mut cases[index - 1].diagnosis.finding;
+        let Some(fix) = fix else {
+            finding.notes.push(advice::unmended(same_workgroup, trials == 0));
+            continue;
+        };
+        explain(finding, &fix, program, same_workgroup);
+
+        let was_tried = |other: u64| other == seed || seeds.iter().take(EXTRA_SEEDS).any(|&seed| seed == other);
+        let is_mended = |case: &mut Case| {
+            case.conflict.is_some() && was_tried(case.seed) && !remaining.contains(&case.diagnosis.key)
+        };
+        let mended: Vec<_> = cases.extract_if(index.., is_mended).collect();
+        let case = &mut cases[index - 1];
+        for other in mended.into_iter().map(|other| other.diagnosis.finding) {
+            let [a, b] = [0, 1].map(|side| line(&other.places[side], case.diagnosis.finding.places.first()));
+            let lines = if a == b { format!("on {a}") } else { format!("between {a} and {b}") };
+            case.diagnosis.finding.notes.push(format!("the race {lines} has the same cause"));
+        }
+        case.fix = fix;
+    }
+    Ok(())
+}
+
+/// The changes that rid `program` of every race, starting from `conflict`.
+pub(super) fn order(subject: &mut Subject<'_>, program: &Program, conflict: &Conflict) -> Result<Option<Vec<Change>>> {
+    let mut trials = 0..affordable_trials(subject);
+    search(program, conflict, &mut |changes| {
+        let trial = amended(program, changes)?;
+        let mut is_clean =
+            || subject.inspect(&trial, 0).map(|run| run.outcome.succeeded() && subject.cases(&trial, &run).is_empty());
+        Ok(trials.next().is_some() && is_clean()?)
+    })
+}
+
+fn affordable_trials(subject: &Subject<'_>) -> u64 {
+    (TRIAL_STEPS / subject.steps).clamp(*TRIALS.start(), *TRIALS.end())
+}
+
+/// Whether a kernel with these changes is rid of the fault.
+type Trial<'a> = dyn FnMut(&[Change]) -> Result<bool> + 'a;
+
+/// The least that `mends` accepts, if that is little enough to suggest.
+fn search(program: &Program, conflict: &Conflict, mends: &mut Trial<'_>) -> Result<Option<Vec<Change>>> {
+    let candidates = Candidates::new(program, &conflict.executed);
+    let scope = if conflict.same_workgroup { Scope::Workgroup } else { Scope::Agent };
+    // Two waves of a workgroup may also meet through another, as at a lock.
+    let strongest = candidates.strengthenings(Scope::Agent);
+    let atomics = candidates.atomics(conflict, scope);
+    let barriers = candidates.barriers(conflict).into_iter().map(|barrier| vec![barrier]);
+    // Atomics silence any race, but mend it only where the accesses are meant as a flag.
+    let is_flag = candidates.is_polled(conflict);
+    let extras = [Vec::new()].into_iter().chain(barriers).chain(is_flag.then_some(atomics));
+    for extra in extras {
+        let changes = [strongest.clone(), extra].concat();
+        if !changes.is_empty() && mends(&changes)? {
+            let changes = reduce(changes, mends)?;
+            return Ok((changes.len() <= MOST_CHANGES).then_some(changes));
+        }
+    }
+    Ok(None)
+}
+
+/// Takes back as much of `changes` as `mends` allows: runs of changes, single ones, then parts of each.
+fn reduce(mut changes: Vec<Change>, mends: &mut Trial<'_>) -> Result<Vec<Change>> {
+    let mut run = changes.len().next_power_of_two() / 2;
+    while run > 0 {
+        let mut start = 0;
+        while start < changes.len() {
+            let rest = [&changes[..start], &changes[(start + run).min(changes.len())..]].concat();
+            if !rest.is_empty() && mends(&rest)? {
+                changes = rest;
+            } else {
+                start += run;
+            }
+        }
+        run /= 2;
+    }
+    for (index, part) in (0..changes.len().min(MOST_CHANGES)).flat_map(|index| (0..4).map(move |part| (index, part))) {
+        let Edit::Strengthen(strength) = changes[index].edit else { continue };
+        let mut lesser = changes.clone();
+        lesser[index].edit = Edit::Strengthen(strength.lesser()[part]);
+        let ([old, before], [_, after]) = (changes[index].operations(), lesser[index].operations());
+        if after == before || after != old && mends(&lesser)? {
+            changes = lesser;
+        }
+    }
+    changes.sort_by_key(|change| (!change.operations()[1].ordering.releases(), change.place.line));
+    Ok(changes)
+}

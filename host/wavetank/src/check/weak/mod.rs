@@ -1,0 +1,234 @@
+//! What a kernel does on the device's own queues and caches.
+
+mod anomaly;
+
+use wavetank_core::hierarchy::{Event, Listener, Request, Stale, Work};
+use wavetank_core::kernel::Instruction;
+use wavetank_core::legalizer::{MemoryOp, OpKind};
+use wavetank_core::weak::{Aim, Options};
+use wavetank_frontend::lower::Amendment;
+
+use anomaly::{Anomaly, Precedence};
+
+use super::DEFAULT_SEEDS;
+use super::diagnosis::{Case, Conflict, Diagnosis, Effect, Replay};
+use super::mend::{self, amended};
+use super::results::{Difference, Reference};
+use super::subject::Subject;
+use super::words::{access_at, noun};
+use crate::Result;
+use crate::report::{Finding, Kind};
+use crate::sim::{Outcome, Program};
+
+/// The instructions that weak runs may take for one launch, as counted in its first run.
+const WEAK_STEPS: u64 = 20_000_000;
+
+/// The weak runs of one launch.
+pub(super) struct Hunt<'a, 'b> {
+    pub subject: &'a mut Subject<'b>,
+    pub program: &'a Program,
+    /// The result of the kernel as it is.
+    pub reference: &'a Reference,
+    /// The runs so far.
+    pub runs: usize,
+    /// Faults that only weak runs met.
+    pub found: Vec<Case>,
+}
+
+/// Keeps the first stale read of some instructions.
+struct Staleness<'a> {
+    pcs: &'a [u32],
+    first: Option<Stale>,
+}
+
+impl Listener for Staleness<'_> {
+    fn follows(&mut self, request: &Request) -> bool {
+        self.first.is_none() && matches!(request.work, Work::Access(transfer) if self.pcs.contains(&transfer.pc))
+    }
+
+    fn hear(&mut self, event: &Event<'_>) {
+        if let Event::Stale(&stale) = *event {
+            self.first.get_or_insert(stale);
+        }
+    }
+}
+
+impl Hunt<'_, '_> {
+    /// Finds out whether each race of `cases` spoils a run.
+    pub fn provoke(&mut self, cases: &mut [Case]) -> Result<()> {
+        let races = cases.iter().filter(|case| case.conflict.is_some()).count();
+        let schedules = self.schedules(races as u64);
+        for case in cases.iter_mut().filter(|_| !schedules.is_empty()) {
+            let Some(conflict) = &case.conflict else { continue };
+            // What the kernel should give is what it gives once it is mended.
+            let mended = if case.fix.is_empty() { None } else { self.result_of(&amended(self.program, &case.fix)?)? };
+            let mut effect = Effect::Latent { schedules: schedules.len() };
+            for &replay in &schedules {
+                let mut staleness = Staleness { pcs: &conflict.pcs, first: None };
+                let outcome = self.run(self.program, replay, &conflict.pcs, &mut staleness)?;
+                if let Some(result) = self.harm(&outcome, mended.as_ref()) {
+                    let cause = staleness.first.map(|stale| self.cause(&stale));
+                    effect = Effect::GoesWrong { replay, result, cause };
+                    break;
+                }
+            }
+            case.diagnosis.sightings[0].effect = effect;
+        }
+        Ok(())
+    }
+
+    /// Looks for a result that no interleaving explains, in a kernel that has no race.
+    pub fn sweep(&mut self, executed: &[bool]) -> Result<()> {
+        let kernel = self.program.kernel();
+        let is_atomic = |&pc: &u32| {
+            let order = |index: u32| kernel.orders[kernel.accesses[index as usize].order as usize];
+            executed[pc as usize]
+                && matches!(kernel.code[pc as usize], Instruction::Access { index } if order(index).is_atomic())
+        };
+        let atomics: Vec<u32> = (0..kernel.code.len() as u32).filter(is_atomic).collect();
+        for replay in self.schedules(1) {
+            let outcome = self.run(self.program, replay, &atomics, &mut ())?;
+            let Some(difference) = self.difference(&outcome, self.reference) else { continue };
+            let mut precedence = Precedence::new(self.waves_per_group());
+            self.runs -= 1;
+            self.run(self.program, replay, &atomics, &mut precedence)?;
+            if let Some(anomaly) = precedence.anomaly() {
+                let case = self.weak_result(replay, &difference, anomaly, executed)?;
+                self.found.push(case);
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The runs to spend on each of so many `targets`: first some that `run` can replay, then aimed ones.
+    fn schedules(&self, targets: u64) -> Vec<Replay> {
+        if self.subject.options.seeds.is_none() && self.subject.steps > WEAK_STEPS {
+            return Vec::new();
+        }
+        let seeds = self.subject.seeds(WEAK_STEPS / 2 / targets.max(1), DEFAULT_SEEDS as usize);
+        [false, true].into_iter().flat_map(|aimed| seeds.iter().map(move |&seed| Replay { seed, aimed })).collect()
+    }
+
+    fn run(
+        &mut self,
+        program: &Program,
+        replay: Replay,
+        targets: &[u32],
+        listener: &mut dyn Listener,
+    ) -> Result<Outcome> {
+        let aim = Aim { instructions: if replay.aimed { targets } else { &[] }, addresses: &[] };
+        let (dispatch, run) = (self.subject.dispatch, self.subject.run);
+        let schedule = Options { seed: replay.seed, aim, ..Options::default() };
+        let outcome = program.run_weak(dispatch, self.subject.fresh_memory()?, &run, schedule, listener)?;
+        self.runs += 1;
+        if outcome.limit.is_some() {
+            self.subject.warn("a weak schedule ran far longer than the first run, and was cut short");
+        }
+        let noted =
+            |finding: &Finding| finding.clone().note(format!("it happens in a weak schedule; {replay} repeats it"));
+        let cases = outcome.findings.iter().map(|finding| Case::of_ending(noted(finding), program, replay.seed));
+        Case::gather(&mut self.found, cases.collect());
+        Ok(outcome)
+    }
+
+    /// The result of `program`, if every interleaving comes to its end.
+    fn result_of(&mut self, program: &Program) -> Result<Option<Reference>> {
+        if !self.subject.replay(program, 0)?.succeeded() {
+            return Ok(None);
+        }
+        let mut reference = Reference::new(self.subject.take_memory());
+        for seed in self.subject.interleavings() {
+            if !self.subject.replay(program, seed)?.succeeded() {
+                return Ok(None);
+            }
+            reference.admit(self.subject.memory());
+        }
+        Ok(Some(reference))
+    }
+
+    fn difference(&self, outcome: &Outcome, reference: &Reference) -> Option<Difference> {
+        outcome.succeeded().then(|| reference.difference(self.subject.memory(), &self.subject.options.elements))?
+    }
+
+    /// What was wrong with the last run, if anything was.
+    fn harm(&self, outcome: &Outcome, mended: Option<&Reference>) -> Option<String> {
+        if let Some(finding) = outcome.findings.first() {
+            return Some(finding.message.clone());
+        }
+        let elements = &self.subject.options.elements;
+        match mended {
+            Some(mended) => self.difference(outcome, mended).map(|difference| difference.to_string()),
+            None => {
+                let difference =
+                    outcome.succeeded().then(|| self.reference.any_difference(self.subject.memory(), elements))??;
+                Some(format!(
+                    "{} is {}, and in another schedule {}",
+                    difference.element, difference.found, difference.expected
+                ))
+            }
+        }
+    }
+
+    fn cause(&self, stale: &Stale) -> String {
+        let witness = self.subject.witness(self.program);
+        format!(
+            "the read on line {} misses a write: {}",
+            self.program.place(stale.pc).line,
+            witness.staleness(stale.cause)
+        )
+    }
+
+    fn waves_per_group(&self) -> u32 {
+        self.subject.dispatch.core_grid().workgroup_size().div_ceil(self.program.mode().wave_size.lanes().into()) as u32
+    }
+
+    fn weak_result(
+        &mut self,
+        replay: Replay,
+        difference: &Difference,
+        anomaly: Anomaly,
+        executed: &[bool],
+    ) -> Result<Case> {
+        let (program, device) = (self.program, self.program.device().name());
+        let operations = anomaly.pcs.map(|pc| access_at(program, pc).expect("only accesses conflict").1);
+        let [early, late] = [0, 1].map(|side| (program.place(anomaly.pcs[side]), noun(&operations[side])));
+        let mut finding = Finding::new(Kind::WeakResult, "a result that no interleaving of the waves explains")
+            .at(early.0.labelled(format!("this {} took effect too early", early.1)))
+            .at(late.0.labelled(format!("and this {} too late", late.1)));
+
+        // Data that is handed over in atomics races once they are plain, and what mends that race is the fix.
+        let plain = |op: MemoryOp| MemoryOp::plain(op.kind, op.spaces);
+        if operations.iter().all(|op| matches!(op.kind, OpKind::Load | OpKind::Store)) {
+            let demoted = program
+                .amended(&[0, 1].map(|side| (anomaly.pcs[side], Amendment::Replace(plain(operations[side])))))?;
+            let same_workgroup = self.subject.dispatch.core_grid().workgroup_count() == 1;
+            let conflict = Conflict { pcs: anomaly.pcs, same_workgroup, executed: executed.into() };
+            if let Some(fix) = mend::order(self.subject, &demoted, &conflict)?
+                && self.holds(&amended(program, &fix)?)?
+            {
+                mend::explain(&mut finding, &fix, program, same_workgroup);
+            }
+        }
+        let mut diagnosis = Diagnosis::new(finding, 2, device);
+        let cause = anomaly.stale.map(|stale| self.cause(&stale));
+        diagnosis.sightings[0].effect = Effect::GoesWrong { replay, result: difference.to_string(), cause };
+        Ok(Case { diagnosis, seed: 0, conflict: None, fix: Vec::new() })
+    }
+
+    /// Whether `trial` gives the agreed result in every weak schedule.
+    fn holds(&mut self, trial: &Program) -> Result<bool> {
+        let mut hunt =
+            Hunt { subject: self.subject, program: trial, reference: self.reference, runs: 0, found: Vec::new() };
+        let accesses =
+            (0..).zip(trial.kernel().code).filter(|(_, instruction)| matches!(instruction, Instruction::Access { .. }));
+        let accesses: Vec<u32> = accesses.map(|(pc, _)| pc).collect();
+        for replay in hunt.schedules(1) {
+            let outcome = hunt.run(trial, replay, &accesses, &mut ())?;
+            if !outcome.succeeded() || hunt.difference(&outcome, hunt.reference).is_some() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

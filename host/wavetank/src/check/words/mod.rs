@@ -1,0 +1,183 @@
+//! The words for what the detector found.
+
+mod barrier;
+mod overrun;
+mod race;
+mod undefined;
+
+use std::rc::Rc;
+
+use wavetank_core::kernel::{Access, Instruction};
+use wavetank_core::legalizer::{MemoryOp, OpKind, Scope};
+use wavetank_detect::{Actor, Evidence, SiteId};
+
+use super::diagnosis::{Case, Conflict, Diagnosis};
+use super::inspect::Inspection;
+use super::subject::Subject;
+use crate::report::{Finding, Place, WorkItem};
+use crate::sim::{Dispatch, Program, Witness};
+
+/// The language that a kernel was written in, which decides what is a fault and how a fix is spelt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Dialect {
+    OpenCl,
+    Hip,
+    Other,
+}
+
+impl Dialect {
+    pub fn of(program: &Program) -> Self {
+        let function = &program.source().module.functions[program.function().index()];
+        let file = program.place(0).file;
+        match file.extension().and_then(|extension| extension.to_str()).map(str::to_lowercase).as_deref() {
+            _ if function.params.iter().any(|param| param.source_type.is_some()) => Self::OpenCl,
+            Some("cl") => Self::OpenCl,
+            Some("hip" | "cu" | "cuh" | "cpp" | "cc" | "hpp" | "h") => Self::Hip,
+            _ => Self::Other,
+        }
+    }
+}
+
+impl Subject<'_> {
+    /// What `inspection` found, causes before their likely consequences.
+    pub fn cases(&self, program: &Program, inspection: &Inspection) -> Vec<Case> {
+        let seed = inspection.seed;
+        let case = |finding, lines, conflict| Case {
+            diagnosis: Diagnosis::new(finding, lines, program.device().name()),
+            seed,
+            conflict,
+            fix: Vec::new(),
+        };
+        let mut cases = Vec::new();
+        if let Some(evidence) = &inspection.evidence {
+            let narrator = Narrator { program, dispatch: self.dispatch, witness: self.witness(program), evidence };
+            let executed: Rc<[bool]> = evidence.executed.as_slice().into();
+            cases.extend(evidence.divergences.iter().map(|divergence| case(narrator.divergence(divergence), 1, None)));
+            cases.extend(evidence.overruns.iter().map(|overrun| case(narrator.overrun(overrun), 1, None)));
+            // Of two races between the same lines, the one between workgroups needs the stronger fix.
+            let mut races = evidence.races.clone();
+            races.sort_by_key(|race| race.accesses[0].workgroup == race.accesses[1].workgroup);
+            cases.extend(races.iter().map(|race| {
+                let [first, second] = race.accesses;
+                let (pcs, same_workgroup) =
+                    (race.accesses.map(|actor| evidence.sites.pc(actor.site)), first.workgroup == second.workgroup);
+                let is_collision = same_workgroup && first.wave == second.wave;
+                case(
+                    narrator.race(race),
+                    2,
+                    (!is_collision).then(|| Conflict { pcs, same_workgroup, executed: executed.clone() }),
+                )
+            }));
+            // A read that came before the write that it races with is that race again, and so with a stray read.
+            let blamed =
+                evidence.races.iter().flat_map(|race| race.accesses).chain(evidence.overruns.iter().map(|it| it.actor));
+            let is_explained = |load| blamed.clone().any(|actor| narrator.same_line(actor.site, load));
+            let undefined = evidence.undefined.iter().filter(|found| !is_explained(found.load));
+            cases.extend(undefined.map(|found| case(narrator.undefined(found), 1, None)));
+        }
+        cases.extend(inspection.outcome.findings.iter().map(|finding| {
+            let note = (seed != 0)
+                .then(|| format!("it depends on the order in which waves run; `check --seed {seed}` repeats this one"));
+            Case::of_ending(note.into_iter().fold(finding.clone(), Finding::note), program, seed)
+        }));
+        cases
+    }
+}
+
+/// What it takes to describe the evidence of one run.
+struct Narrator<'a> {
+    program: &'a Program,
+    dispatch: &'a Dispatch,
+    witness: Witness<'a>,
+    evidence: &'a Evidence,
+}
+
+impl Narrator<'_> {
+    /// The user's line, then the calls that lead there.
+    fn trace(&self, site: SiteId) -> Vec<Place> {
+        self.program.trace(&self.evidence.sites.backtrace(site))
+    }
+
+    fn place(&self, site: SiteId) -> Place {
+        self.trace(site).swap_remove(0)
+    }
+
+    fn same_line(&self, a: SiteId, b: SiteId) -> bool {
+        let [a, b] = [a, b].map(|site| self.place(site));
+        (a.file, a.line) == (b.file, b.line)
+    }
+
+    fn access(&self, site: SiteId) -> (Access, MemoryOp) {
+        access_at(self.program, self.evidence.sites.pc(site)).expect("only accesses race or read memory")
+    }
+
+    fn lanes(&self) -> u32 {
+        self.program.mode().wave_size.lanes()
+    }
+
+    fn work_item(&self, actor: Actor) -> WorkItem {
+        let Dispatch { grid, block, .. } = self.dispatch;
+        let workgroup = unflatten(actor.workgroup, self.dispatch.core_grid().workgroups());
+        let size = [0, 1, 2].map(|axis| block[axis].min(grid[axis] - workgroup[axis] * block[axis]));
+        let number = u32::from(actor.wave) * self.lanes() + u32::from(actor.lane.unwrap_or(0));
+        self.witness.work_item(workgroup, unflatten(number, size))
+    }
+
+    /// "work-item 3 of workgroup 1", or if the lane is not known, "wave 0 of workgroup 1".
+    fn who(&self, actor: Actor) -> String {
+        let WorkItem { workgroup, local_id, .. } = self.work_item(actor);
+        let [workgroup, local_id] = [workgroup, local_id].map(|id| match self.dispatch.dimensions {
+            1 => id[0].to_string(),
+            2 => format!("({}, {})", id[0], id[1]),
+            _ => format!("({}, {}, {})", id[0], id[1], id[2]),
+        });
+        match actor.lane {
+            Some(_) => format!("work-item {local_id} of workgroup {workgroup}"),
+            None => format!("wave {} of workgroup {workgroup}", actor.wave),
+        }
+    }
+}
+
+fn unflatten(number: u32, size: [u32; 3]) -> [u32; 3] {
+    [number % size[0], number / size[0] % size[1], number / size[0] / size[1]]
+}
+
+/// The access at `pc`, if that is one.
+pub(super) fn access_at(program: &Program, pc: u32) -> Option<(Access, MemoryOp)> {
+    let kernel = program.kernel();
+    let Instruction::Access { index } = kernel.code[pc as usize] else { return None };
+    let access = kernel.accesses[index as usize];
+    Some((access, kernel.orders[access.order as usize]))
+}
+
+/// "read", "atomic write", "fence".
+pub(super) fn noun(op: &MemoryOp) -> &'static str {
+    match (op.kind, op.is_atomic()) {
+        (OpKind::Load, false) => "read",
+        (OpKind::Store, false) => "write",
+        (OpKind::Load, true) => "atomic load",
+        (OpKind::Store, true) => "atomic store",
+        (OpKind::Rmw | OpKind::CompareExchange, _) => "atomic update",
+        (OpKind::Fence, _) => "fence",
+        (OpKind::Barrier, _) => "barrier",
+    }
+}
+
+pub(super) fn scope_name(scope: Scope) -> &'static str {
+    match scope {
+        Scope::SingleThread => "work-item",
+        Scope::Wavefront => "wave",
+        Scope::Workgroup => "workgroup",
+        Scope::Cluster => "cluster",
+        Scope::Agent => "device",
+        Scope::System => "system",
+    }
+}
+
+/// "line 14", or with its file if that is not the file of `beside`.
+pub(super) fn line(place: &Place, beside: Option<&Place>) -> String {
+    match beside {
+        Some(beside) if beside.file == place.file => format!("line {}", place.line),
+        _ => format!("line {} of {}", place.line, place.file.display()),
+    }
+}

@@ -1,11 +1,14 @@
 //! One launch of one kernel: its grid, its constants, and the storage that it needs.
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::kernel::{CHUNK_LANES, Chunk, ConstantValue, Kernel};
 use crate::shape::Shape;
 use crate::wave::Registers;
 
 /// The work-items of a launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Grid {
     /// Work-items along each axis. Where that is no multiple of `workgroup`, the last workgroup is partial.
     pub items: [u32; 3],
@@ -110,6 +113,11 @@ impl<'a> Launch<'a> {
         arguments: &[u8],
         bank: &'a mut [Chunk],
     ) -> Result<Self, LaunchError> {
+        Self::outline(kernel, shape, grid, lds_bytes)?.with_constants(arguments, bank)
+    }
+
+    /// A launch that has its sizes but no constants, and so cannot run yet.
+    pub(crate) fn outline(kernel: Kernel<'a>, shape: &Shape, grid: Grid, lds_bytes: u64) -> Result<Self, LaunchError> {
         let lanes = kernel.wave_size.lanes();
         let size = grid.workgroup_size();
         let limit =
@@ -125,14 +133,18 @@ impl<'a> Launch<'a> {
             .ok()
             .filter(|&bytes| shape.occupancy(1, bytes).workgroups > 0)
             .ok_or(LaunchError::LdsOverflow { bytes: lds_bytes, limit: shape.lds_per_workgroup })?;
-        fill_bank(&kernel, arguments, bank)?;
         let slot = SlotLayout {
             waves: (size as u32).div_ceil(lanes) as usize,
             lds_bytes,
             register_chunks: kernel.needs.deepest_frame as usize + Registers::frame_len(&kernel),
             stack_chunks: kernel.needs.private_bytes as usize / 4 * (lanes as usize / CHUNK_LANES),
         };
-        Ok(Self { kernel, grid, workgroups: grid.workgroups(), constants: bank, slot })
+        Ok(Self { kernel, grid, workgroups: grid.workgroups(), constants: &[], slot })
+    }
+
+    pub(crate) fn with_constants(self, arguments: &[u8], bank: &'a mut [Chunk]) -> Result<Self, LaunchError> {
+        fill_bank(&self.kernel, arguments, bank)?;
+        Ok(Self { constants: bank, ..self })
     }
 
     /// The storage that each resident workgroup needs.

@@ -2,14 +2,19 @@
 //!
 //! The core owns no memory, clock, thread or random number. The caller lends storage and decides when
 //! to step.
+//!
+//! To embed it, [`image`] and [`embed`] are all that is needed. The other modules are the parts that those, the host
+//! and the plugins are built from.
 
 #![cfg_attr(not(test), no_std)]
 
 pub mod alu;
 pub mod dispatch;
+pub mod embed;
 pub mod fast;
 pub mod fault;
 pub mod hierarchy;
+pub mod image;
 pub mod kernel;
 pub mod launch;
 pub mod legalizer;

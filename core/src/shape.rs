@@ -1,5 +1,7 @@
 //! The resources of a device that decide what fits on it.
 
+use bytemuck::{Pod, Zeroable};
+
 /// Lanes per wavefront.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
@@ -21,7 +23,8 @@ impl WaveSize {
 ///
 /// A *unit* is what holds one whole workgroup and its LDS: a compute unit, or a workgroup processor on
 /// a device in WGP mode.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Shape {
     /// Units on the whole device.
     pub units: u32,

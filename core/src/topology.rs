@@ -1,9 +1,12 @@
 //! How a device's compute units are grouped.
 
+use bytemuck::{Pod, Zeroable};
+
 use crate::plugin::Part;
 
 /// The grouping of a device's compute units, which are numbered die by die. No field is zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(C)]
 pub struct Topology {
     /// Dies, each with its own L2.
     pub dies: u32,

@@ -1,11 +1,14 @@
 //! The atomic ALU that LDS, GDS and global memory share.
 
+#![allow(missing_docs, reason = "the operations and types of LLVM's `atomicrmw` and `cmpxchg`")]
+
+use bytemuck::CheckedBitPattern;
+
 use super::float::{self, Real};
 
 /// What an atomic read-modify-write does to the old value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
-#[allow(missing_docs, reason = "the operations of LLVM's `atomicrmw` and `cmpxchg`")]
 pub enum AtomicOp {
     Exchange,
     CompareExchange,
@@ -28,9 +31,8 @@ pub enum AtomicOp {
 }
 
 /// The floating-point read-modify-writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
-#[allow(missing_docs)]
 pub enum FloatOp {
     Add,
     Sub,
@@ -41,9 +43,8 @@ pub enum FloatOp {
 }
 
 /// The floating-point formats that the hardware has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
-#[allow(missing_docs)]
 pub enum FloatFormat {
     Half,
     BFloat,

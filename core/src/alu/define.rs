@@ -112,7 +112,7 @@ macro_rules! operations {
         $($(#[$doc:meta])* $op:ident($($name:ident: $ty:ty),*) -> $result:ty = $body:expr;)*
     })*) => {
         /// An operation of the vector and scalar ALUs.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, bytemuck::CheckedBitPattern)]
         #[repr(u8)]
         pub enum AluOp {$($(
             $(#[$doc])*

@@ -45,6 +45,12 @@ impl<'a> Dispatcher<'a> {
         launch.grid.workgroup_count().min(shape.units.into()) as usize
     }
 
+    /// The most workgroups of `launch` that are ever resident at a time.
+    pub fn most_resident(shape: &Shape, launch: &Launch<'_>) -> u64 {
+        let per_unit = shape.occupancy(launch.slot.waves as u32, launch.slot.lds_bytes).workgroups;
+        launch.grid.workgroup_count().min(u64::from(per_unit) * u64::from(shape.units))
+    }
+
     /// A dispatcher for a device made of `units`.
     pub fn new(shape: &Shape, launch: &Launch<'_>, units: &'a mut [Unit]) -> Self {
         units.fill(Unit::default());
@@ -59,6 +65,11 @@ impl<'a> Dispatcher<'a> {
     pub fn of_die(self, die: u32, dies: u32) -> Self {
         let workgroups = self.workgroups.saturating_sub(die.into()).div_ceil(dies.into());
         Self { workgroups, sequence: (die.into(), dies.into()), ..self }
+    }
+
+    /// Makes a new dispatcher keep at most `workgroups` resident.
+    pub fn holding(self, workgroups: u64) -> Self {
+        Self { capacity: self.capacity.min(workgroups), ..self }
     }
 
     /// Places the next workgroup on the next unit, round-robin, that has room for it.

@@ -57,6 +57,7 @@ pub struct Worker<'a> {
     launch: &'a Launch<'a>,
     memory: FlatMemory<'a>,
     level: Level,
+    turn: u64,
     /// Workgroups that are resident on the device but not yet started.
     claimed: heapless::Deque<Placement, BATCH>,
     finished: heapless::Vec<Placement, BATCH>,
@@ -93,6 +94,7 @@ impl<'a> Worker<'a> {
             launch,
             memory: FlatMemory::new(space),
             level,
+            turn: TURN,
             claimed: heapless::Deque::new(),
             finished: heapless::Vec::new(),
             slots_used: 0,
@@ -104,6 +106,11 @@ impl<'a> Worker<'a> {
             waiting_ballot: Ballot::default(),
             stuck_ballot: Ballot::default(),
         }
+    }
+
+    /// Makes waves give way after `steps` instead, which shortens a round.
+    pub fn with_turn(self, steps: u64) -> Self {
+        Self { turn: steps, ..self }
     }
 
     /// Hands back finished workgroups and claims new ones.
@@ -212,13 +219,15 @@ impl<'a> Worker<'a> {
         // Starting is progress anyway, so a first turn need not watch its stores.
         (self.memory.changed, self.memory.polled) = (new.is_some(), false);
         let steps = match observer {
-            None => with_simd!(self.level, simd => run_waves(simd, self.launch, &mut slot, &mut self.memory)),
+            None => {
+                with_simd!(self.level, simd => run_waves(simd, self.launch, self.turn, &mut slot, &mut self.memory))
+            }
             Some(observer) => {
                 if new.is_some() {
                     observer.start(index, slot.group);
                 }
                 let mut memory = Observed { traced: observer.turn(index), observer, memory: &mut self.memory };
-                with_simd!(self.level, simd => run_waves(simd, self.launch, &mut slot, &mut memory))
+                with_simd!(self.level, simd => run_waves(simd, self.launch, self.turn, &mut slot, &mut memory))
             }
         };
         self.round.steps += steps.map_err(Stop::Fault)?;
@@ -246,13 +255,14 @@ impl<'a> Worker<'a> {
 fn run_waves<S: Simd>(
     simd: S,
     launch: &Launch<'_>,
+    turn: u64,
     slot: &mut Slot<'_>,
     memory: &mut impl Memory,
 ) -> Result<u64, Fault> {
     let mut steps_before = 0;
     for wave in slot.waves.iter_mut() {
         steps_before += wave.steps;
-        wave.deadline = wave.steps + TURN;
+        wave.deadline = wave.steps + turn;
         wave.handle(WaveEvent::Scheduled);
     }
     let outcome = simd.vectorize(

@@ -73,8 +73,7 @@ impl<'a> Setup<'a> {
     /// `fine` lists the addresses of fine-grained memory, which no write-back cache holds.
     ///
     /// # Panics
-    /// If there is no program, if programs differ in their [`SlotLayout`], if one lacks a sequence, or if
-    /// `dimensions` breaks its own rules.
+    /// If there is no program, if programs differ in their [`SlotLayout`], or if `dimensions` breaks its own rules.
     pub fn new(
         machine: &'a Machine,
         programs: &'a [Program<'a>],
@@ -82,7 +81,7 @@ impl<'a> Setup<'a> {
         dimensions: Dimensions,
     ) -> Self {
         let slot = programs[0].launch.slot;
-        assert!(programs.iter().all(|p| p.launch.slot == slot && p.sequences.len() == p.launch.kernel.orders.len()));
+        assert!(programs.iter().all(|p| p.launch.slot == slot));
         assert!(dimensions.line_bytes.is_power_of_two() && dimensions.line_bytes <= MAX_LINE_BYTES);
         assert!(dimensions.levels.is_empty() || dimensions.levels.len() == machine.levels.len());
         assert!(dimensions.levels.iter().all(|level| level.sets > 0 && level.ways > 0) && dimensions.requests > 0);

@@ -1,10 +1,12 @@
 //! Loads, stores and atomics.
 
+use bytemuck::CheckedBitPattern;
+
 use super::{Reg, Width};
 use crate::alu::atomic::AtomicOp;
 
 /// The segment that an address refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
 pub enum Segment {
     /// Buffers and global variables.
@@ -35,7 +37,7 @@ impl Segment {
 }
 
 /// How the index of an [`Address`] is widened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
 pub enum IndexKind {
     /// 32 bits, zero-extended.
@@ -70,7 +72,7 @@ impl Address {
 }
 
 /// What an access does with [`Access::data`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
 pub enum AccessOp {
     /// Reads `count` elements into the registers.

@@ -1,5 +1,7 @@
 //! The instructions that a wavefront runs.
 
+use bytemuck::CheckedBitPattern;
+
 use super::{Access, Reg, Width};
 use crate::alu::AluOp;
 
@@ -8,7 +10,7 @@ use crate::alu::AluOp;
 /// Only [`Move`](Self::Move) promises to leave the inactive lanes of its result alone. Everything else
 /// may write rubbish there, which saves a blend on nearly every instruction; the front end inserts a move
 /// wherever a waiting lane still needs its value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern)]
 #[repr(u8)]
 #[allow(missing_docs, reason = "each variant's comment covers its fields")]
 pub enum Instruction {
@@ -48,7 +50,7 @@ pub enum Instruction {
 }
 
 /// What a [`Instruction::CrossLane`] computes from its sources `a`, `b` and `c`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
 pub enum CrossLaneOp {
     /// The 64-bit mask of the active lanes in which `a` is 1.
@@ -64,7 +66,7 @@ pub enum CrossLaneOp {
 }
 
 /// What a [`Instruction::Special`] reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
 pub enum Special {
     /// The lane's position in its workgroup along one axis. The only one that is a vector.
@@ -82,7 +84,7 @@ pub enum Special {
 }
 
 /// A dimension of the grid.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
 #[allow(missing_docs)]
 pub enum Axis {
@@ -92,7 +94,7 @@ pub enum Axis {
 }
 
 /// The part of a barrier that an instruction performs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
 pub enum BarrierHalf {
     /// Arrives and goes on.
@@ -104,7 +106,7 @@ pub enum BarrierHalf {
 }
 
 /// Why a kernel stopped itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
 pub enum TrapCause {
     /// It called `llvm.trap`.

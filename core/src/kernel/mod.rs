@@ -4,11 +4,15 @@
 //! the [legalizer](crate::legalizer) derives those from [`KernelParts::orders`].
 
 mod access;
+mod constant;
 mod instruction;
 mod register;
 mod validate;
 
+use bytemuck::{Pod, Zeroable};
+
 pub use access::{Access, AccessOp, Address, IndexKind, Segment};
+pub use constant::{Constant, ConstantValue};
 pub use instruction::{Axis, BarrierHalf, CrossLaneOp, Instruction, Special, TrapCause};
 pub use register::{CHUNK_LANES, Chunk, Reg, Width};
 pub use validate::InvalidKernel;
@@ -39,7 +43,7 @@ pub struct KernelParts<'a> {
 }
 
 /// The storage that a kernel's code needs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Needs {
     /// Chunks in the constant bank.
@@ -53,7 +57,7 @@ pub struct Needs {
 }
 
 /// One function of a kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Function {
     /// Its first instruction.
@@ -71,33 +75,6 @@ impl Function {
     /// Chunks at the start of a called function's frame that say where to return to. Arguments and results
     /// follow them.
     pub const HEADER_CHUNKS: u32 = 1;
-}
-
-/// A register of the constant bank, which holds what is the same for every wave of a launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C)]
-pub struct Constant {
-    /// Where it goes.
-    pub dst: Reg,
-    /// The width of the register.
-    pub width: Width,
-    /// Where it comes from.
-    pub value: ConstantValue,
-}
-
-/// The origin of a [`Constant`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
-#[allow(missing_docs, reason = "each variant's comment covers its fields")]
-pub enum ConstantValue {
-    /// These bits.
-    Literal(u64),
-    /// `size` bytes at `offset` of the launch's argument block.
-    Argument { offset: u32, size: u8 },
-    /// For each lane, its entry of one of [`KernelParts::lane_tables`].
-    Lanes { table: u32 },
-    /// An operation on earlier scalar constants.
-    Computed { op: crate::alu::AluOp, width: Width, src: [Reg; 3] },
 }
 
 /// A kernel whose every index is in range. The interpreter relies on that instead of checking again.

@@ -1,6 +1,6 @@
 //! How instructions name their operands.
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{CheckedBitPattern, Pod, Zeroable};
 
 use crate::shape::WaveSize;
 
@@ -13,7 +13,7 @@ pub const CHUNK_LANES: usize = 16;
 pub struct Chunk(pub [u32; CHUNK_LANES]);
 
 /// The width of a register's lanes. Narrower values, booleans too, are held zero-extended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
 pub enum Width {
     /// 32 bits.

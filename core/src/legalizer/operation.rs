@@ -1,9 +1,10 @@
 //! A memory operation as the source states it, before any generation has a say.
 
 use bitflags::bitflags;
+use bytemuck::{CheckedBitPattern, Pod, Zeroable};
 
 /// What a memory operation does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
 pub enum OpKind {
     /// Reads memory.
@@ -21,7 +22,7 @@ pub enum OpKind {
 }
 
 /// LLVM's atomic orderings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(u8)]
 #[allow(missing_docs)]
 pub enum Ordering {
@@ -47,7 +48,7 @@ impl Ordering {
 }
 
 /// The work-items that an atomic operation synchronises with, narrowest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, CheckedBitPattern)]
 #[repr(u8)]
 #[allow(missing_docs)]
 pub enum Scope {
@@ -61,7 +62,7 @@ pub enum Scope {
 
 bitflags! {
     /// A set of address spaces, as the memory model tells them apart.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
     #[repr(transparent)]
     pub struct Spaces: u8 {
         /// Global memory and buffers.
@@ -83,7 +84,7 @@ bitflags! {
 
 bitflags! {
     /// What else the source says about an operation.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]
     #[repr(transparent)]
     pub struct Hints: u8 {
         /// `volatile`.
@@ -102,7 +103,7 @@ bitflags! {
 }
 
 /// One load, store, read-modify-write, fence or barrier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
 #[repr(C)]
 pub struct MemoryOp {
     /// What it does.

@@ -1,7 +1,7 @@
 //! What a memory operation becomes on one generation.
 
 use bitflags::bitflags;
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{CheckedBitPattern, Pod, Zeroable};
 
 use crate::plugin::{ExplicitWait, MAX_COUNTERS};
 
@@ -55,7 +55,7 @@ impl Counters {
 }
 
 /// One cache instruction with its bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct CacheOp {
     /// An index into the generation's table of cache instructions.
@@ -92,7 +92,8 @@ pub enum Step {
 }
 
 /// A wait or cache instruction that a kernel spells out itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]
+#[repr(u8)]
 pub enum Explicit {
     /// Waits until no counter is above its entry.
     Wait([u8; MAX_COUNTERS]),

@@ -109,6 +109,7 @@ impl<'a> Region<'a> {
             start: self.start.wrapping_add(offset as usize),
             len: bytes,
             writable: self.writable,
+            #[cfg(target_has_atomic = "64")]
             contended: self.contended,
             borrow: PhantomData,
         })
@@ -121,6 +122,7 @@ pub(super) struct Span<'a> {
     start: *mut u8,
     len: usize,
     pub writable: bool,
+    #[cfg(target_has_atomic = "64")]
     contended: bool,
     borrow: PhantomData<&'a mut [u8]>,
 }

@@ -134,6 +134,11 @@ impl PluginPolicy {
         self
     }
 
+    /// What the answers are for.
+    pub fn target(&self) -> Target {
+        self.target
+    }
+
     fn bits(&self, hook: &'static str, carrier: Carriers, value: Option<u32>) -> Result<Bits, PolicyError> {
         let value = answer(hook, value)?;
         let named =

@@ -100,6 +100,16 @@ impl<'a> Plan<'a> {
         space: &AddressSpace<'_>,
         options: Options<'a>,
     ) -> Self {
+        Self::for_addresses(hardware, program, space.regions.iter().map(|region| region.addresses()), options)
+    }
+
+    /// The same for a space that has yet to be made, whose regions will have these `addresses`.
+    pub(crate) fn for_addresses(
+        hardware: Hardware<'a>,
+        program: &'a Program<'a>,
+        addresses: impl Iterator<Item = Range<u64>>,
+        options: Options<'a>,
+    ) -> Self {
         const WAYS: u32 = 4;
         /// Enough for one wave to fill a counter.
         const REQUESTS_PER_WAVE: u64 = 64;
@@ -110,7 +120,7 @@ impl<'a> Plan<'a> {
         let line_bytes = hardware.line_bytes.min(MAX_LINE_BYTES as u32);
         let lines_of =
             |addresses: Range<u64>| addresses.end.div_ceil(line_bytes.into()) - addresses.start / u64::from(line_bytes);
-        let reachable: u64 = space.regions.iter().map(|region| lines_of(region.addresses())).sum();
+        let reachable: u64 = addresses.map(lines_of).sum();
         let geometry = |bytes: u32| {
             // Twice the lines that there are keep sets from overflowing by chance.
             let lines = (2 * reachable).min((bytes / line_bytes).min(room.cache_lines).into());

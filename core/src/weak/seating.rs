@@ -49,7 +49,7 @@ impl Seating {
         let Hardware { machine, shape, topology, .. } = hardware;
         let per_unit = u64::from(shape.occupancy(launch.slot.waves as u32, launch.slot.lds_bytes).workgroups);
         let most_units = Dispatcher::units_needed(shape, launch) as u32;
-        let resident = launch.grid().workgroup_count().min(per_unit * u64::from(most_units));
+        let resident = Dispatcher::most_resident(shape, launch);
         let is_split = topology.count(machine.workgroup_span) < shape.units;
         let compute_units = topology.count(Part::ComputeUnit);
         Self {

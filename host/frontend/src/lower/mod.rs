@@ -13,6 +13,7 @@ mod emit;
 mod expand;
 mod graph;
 mod link;
+mod listing;
 mod passes;
 pub mod printf;
 mod translate;
@@ -171,5 +172,6 @@ pub fn lower(module: &Module, kernel: FunctionId, options: &Options) -> Result<L
     let line = module.functions[kernel.index()].line;
     let too_large = |invalid| Error { line, location: None, message: format!("this kernel is too large: {invalid}") };
     Kernel::new(lowered.parts()).map_err(too_large)?;
+    log::trace!("{lowered}");
     Ok(lowered)
 }

@@ -172,6 +172,5 @@ pub fn lower(module: &Module, kernel: FunctionId, options: &Options) -> Result<L
     let line = module.functions[kernel.index()].line;
     let too_large = |invalid| Error { line, location: None, message: format!("this kernel is too large: {invalid}") };
     Kernel::new(lowered.parts()).map_err(too_large)?;
-    log::trace!("{lowered}");
     Ok(lowered)
 }

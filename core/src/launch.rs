@@ -92,6 +92,24 @@ impl SlotLayout {
         self.lds_chunks() + index * chunks..self.lds_chunks() + (index + 1) * chunks
     }
 
+    /// The LDS in a slot's `storage`, and the waves' part.
+    #[inline(always)]
+    pub(crate) fn divide_lds<'s>(&self, storage: &'s mut [Chunk]) -> (&'s mut [u8], &'s mut [Chunk]) {
+        let (lds, waves) = storage.split_at_mut(self.lds_chunks());
+        (&mut bytemuck::cast_slice_mut(lds)[..self.lds_bytes as usize], waves)
+    }
+
+    /// The registers and the stack of the wave whose part starts `storage`, and what follows.
+    #[inline(always)]
+    pub(crate) fn divide_wave<'s>(
+        &self,
+        storage: &'s mut [Chunk],
+    ) -> (&'s mut [Chunk], &'s mut [Chunk], &'s mut [Chunk]) {
+        let (registers, rest) = storage.split_at_mut(self.register_chunks);
+        let (stack, rest) = rest.split_at_mut(self.stack_chunks);
+        (registers, stack, rest)
+    }
+
     pub(crate) const fn lds_chunks(&self) -> usize {
         (self.lds_bytes as usize).div_ceil(size_of::<Chunk>())
     }

@@ -83,7 +83,7 @@ macro_rules! at_width {
 /// Runs one row over a wave.
 macro_rules! over_lanes {
     (simd, $registers:ident, $active:ident, $dst:ident, $src:ident, ($($name:ident: $ty:ty),*) -> $result:ty = $body:expr) => {{
-        let [$($name),*, ..] = *$src;
+        let [$($name),*, ..] = $src;
         $(let $name = $registers.source::<<$ty as Lane>::Bits>($name);)*
         $registers.fill($dst, $active, #[inline(always)] |chunk| {
             $(let $name = $name.chunk(chunk);)*
@@ -96,7 +96,7 @@ macro_rules! over_lanes {
         })
     }};
     (serial, $registers:ident, $active:ident, $dst:ident, $src:ident, ($($name:ident: $ty:ty),*) -> $result:ty = $body:expr) => {{
-        let [$($name),*, ..] = *$src;
+        let [$($name),*, ..] = $src;
         $(let $name = $registers.source::<<$ty as Lane>::Bits>($name);)*
         $registers.fill_active($dst, $active, #[inline(always)] |lane| {
             $(let $name = <$ty as Lane>::decode($name.lane(lane));)*
@@ -153,14 +153,19 @@ macro_rules! operations {
                 )*)*}
             }
 
-            /// Computes at least the active lanes of `dst`.
+            /// Computes at least the active lanes of `dst`, in each of `waves`.
             #[inline(always)]
-            pub(crate) fn execute(self, width: Width, registers: Registers<'_>, active: Active, dst: Reg, src: &[Reg; 3]) {
+            pub(crate) fn execute(self, width: Width, waves: &[Lanes<'_>], dst: Reg, src: &[Reg; 3]) {
                 match self {$($(
                     Self::$op => at_width!(
                         $widths,
                         width,
-                        over_lanes!($style, registers, active, dst, src, ($($name: $ty),*) -> $result = $body)
+                        {
+                            let src = *src;
+                            for &Lanes { registers, active } in waves {
+                                over_lanes!($style, registers, active, dst, src, ($($name: $ty),*) -> $result = $body);
+                            }
+                        }
                     ),
                 )*)*}
             }

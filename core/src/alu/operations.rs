@@ -6,7 +6,7 @@ use super::define::{Lane, Signature, at_width, operations, over_lanes};
 use super::float::{self, Real};
 use super::transcendental;
 use crate::kernel::{CHUNK_LANES, Reg, Width};
-use crate::wave::{Active, Registers};
+use crate::wave::Lanes;
 
 operations! {
     simd both {

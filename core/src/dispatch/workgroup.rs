@@ -36,6 +36,24 @@ impl Workgroup {
     pub fn is_running(&self) -> bool {
         self.placement.lds.state() != LdsState::Freed
     }
+
+    /// Whether its wave number `index` can run, which it can again once its barrier has opened.
+    #[inline(always)]
+    pub(crate) fn lets_run(&self, wave: &mut Wavefront, index: u32) -> bool {
+        if !self.barrier.holds(index) {
+            wave.handle(WaveEvent::BarrierOpened);
+        }
+        wave.state() == WaveState::Running
+    }
+
+    /// Follows each run of its wave number `index`.
+    #[inline(always)]
+    pub(crate) fn note_stop(&mut self, wave: &Wavefront, index: u32) {
+        if wave.state() == WaveState::Finished {
+            self.barrier.leave(index);
+            self.placement.lds.handle(LdsEvent::WaveEnded);
+        }
+    }
 }
 
 /// Storage for one workgroup, sized by [`Launch::slot_layout`].
@@ -88,19 +106,14 @@ impl Slot<'_> {
         index: usize,
         memory: &mut M,
     ) -> Result<bool, LaneFault> {
-        let (wave, Workgroup { placement, extent, barrier }) = (&mut self.waves[index], &mut *self.group);
-        if !barrier.holds(index as u32) {
-            wave.handle(WaveEvent::BarrierOpened);
-        }
-        if wave.state() != WaveState::Running {
+        let wave = &mut self.waves[index];
+        if !self.group.lets_run(wave, index as u32) {
             return Ok(false);
         }
-        let (lds, registers, stack) = divide(self.storage, launch, index);
+        let ((lds, registers, stack), Workgroup { extent, barrier, .. }) =
+            (divide(self.storage, launch, index), &mut *self.group);
         wave.run(simd, Context { launch, extent, barrier, index: index as u32, registers, stack, lds }, memory)?;
-        if wave.state() == WaveState::Finished {
-            barrier.leave(index as u32);
-            placement.lds.handle(LdsEvent::WaveEnded);
-        }
+        self.group.note_stop(wave, index as u32);
         Ok(true)
     }
 
@@ -146,8 +159,8 @@ fn divide<'a>(
     index: usize,
 ) -> (&'a mut [u8], &'a mut [Chunk], &'a mut [Chunk]) {
     let layout = &launch.slot;
-    let chunks = layout.wave_chunks(index);
-    let (lds, wave) = storage[..chunks.end].split_at_mut(chunks.start);
-    let (registers, stack) = wave.split_at_mut(layout.register_chunks);
-    (&mut bytemuck::cast_slice_mut(lds)[..layout.lds_bytes as usize], registers, stack)
+    let (lds, waves) = layout.divide_lds(storage);
+    let (registers, stack, _) =
+        layout.divide_wave(&mut waves[index * (layout.register_chunks + layout.stack_chunks)..]);
+    (lds, registers, stack)
 }

@@ -9,10 +9,11 @@
 
 mod coordinator;
 mod slots;
+mod turn;
 mod watch;
 mod worker;
 
 pub use coordinator::Coordinator;
-pub use slots::{Resident, Slots};
+pub use slots::{Lent, Resident, Several, Slots};
 pub(crate) use watch::Watch;
 pub use worker::{Next, Stop, Worker};

@@ -11,6 +11,8 @@ use foldhash::fast::FixedState;
 use crate::dispatch::Slot;
 use crate::launch::Launch;
 
+const SHORT_TURN: u64 = 1 << 6;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Watch {
     /// The version of shared memory that the observations belong to.
@@ -20,15 +22,27 @@ pub(crate) struct Watch {
     /// LDS and stacks can be large, so they count only once the waves have repeated themselves.
     memory: Option<u64>,
     stuck: bool,
+    /// Whether it is likely to be stuck, so that long turns would be wasted on it.
+    suspect: bool,
 }
 
 impl Watch {
-    pub const NEW: Self = Self { epoch: 0, observations: 0, waves: 0, memory: None, stuck: false };
+    pub const NEW: Self = Self { epoch: 0, observations: 0, waves: 0, memory: None, stuck: false, suspect: false };
+
+    /// For a new workgroup, which may start `beside_stuck` ones.
+    pub fn beside(beside_stuck: bool) -> Self {
+        Self { suspect: beside_stuck, ..Self::NEW }
+    }
+
+    /// The steps that each wave gets in the next turn. A suspect's turns grow for as long as nothing is proved.
+    pub fn turn(&self, usual: u64) -> u64 {
+        if self.suspect { (SHORT_TURN << self.observations.min(16)).min(usual) } else { usual }
+    }
 
     /// Looks at a workgroup whose last turn changed no shared memory. Returns whether it is stuck.
     pub fn observe(&mut self, epoch: u64, launch: &Launch<'_>, slot: &mut Slot<'_>) -> bool {
         if epoch != self.epoch {
-            *self = Self { epoch, ..Self::NEW };
+            *self = Self { epoch, suspect: self.suspect, ..Self::NEW };
         }
         if self.stuck {
             return true;
@@ -42,6 +56,7 @@ impl Watch {
         });
         self.observations += 1;
         self.stuck = memory.is_some() && memory == self.memory;
+        self.suspect |= self.stuck;
         if self.observations.is_power_of_two() {
             (self.waves, self.memory) = (waves, memory);
         } else if self.memory.is_none() {

@@ -1,17 +1,16 @@
 //! Runs one thread's share of a launch.
 
-use fearless_simd::Simd;
-
 use super::coordinator::Ballot;
+use super::turn::{run_in_gangs, run_waves};
 use super::watch::Watch;
-use super::{Coordinator, Slots};
+use super::{Coordinator, Resident, Several, Slots};
 use crate::dispatch::{Placement, Slot};
 use crate::fault::Fault;
 use crate::launch::Launch;
-use crate::memory::{AddressSpace, FlatMemory, Memory};
+use crate::memory::{AddressSpace, FlatMemory};
 use crate::observe::{Observed, Observer};
 use crate::simd::{Level, with_simd};
-use crate::wave::WaveEvent;
+use crate::wave::{Crew, GANG_WAVES};
 
 /// The most workgroups claimed at once. Claiming several keeps threads off the lock and out of each other's
 /// cache lines.
@@ -70,6 +69,8 @@ pub struct Worker<'a> {
     busy_rounds: usize,
     /// Whether the last round began with the last slot.
     backwards: bool,
+    /// Whether a workgroup has been found stuck since one last ended.
+    was_stuck: bool,
     round: Round,
     waiting_ballot: Ballot,
     stuck_ballot: Ballot,
@@ -102,6 +103,7 @@ impl<'a> Worker<'a> {
             allowed: 1,
             busy_rounds: 0,
             backwards: false,
+            was_stuck: false,
             round: Round::NEW,
             waiting_ballot: Ballot::default(),
             stuck_ballot: Ballot::default(),
@@ -181,103 +183,94 @@ impl<'a> Worker<'a> {
     }
 
     fn run_round(&mut self, slots: &mut dyn Slots, mut observer: Option<&mut (dyn Observer + '_)>) -> Result<(), Stop> {
+        let at_once =
+            if observer.is_some() { 1 } else { (Crew::gang_size(self.launch) / self.launch.slot.waves).max(1) };
         // Rounds sweep both ways, so a chain of waiting workgroups unwinds in a few, whichever way it points.
         self.backwards = !self.backwards;
-        for step in 0..self.slots_used {
-            let index = if self.backwards { self.slots_used - 1 - step } else { step };
-            if !self.finished.is_full() && slots.slot(index).is_some_and(|(resident, ..)| resident.group.is_running()) {
-                self.take_turn(slots, index, None, observer.as_deref_mut())?;
+        let turns = self.slots_used.div_ceil(at_once);
+        for turn in 0..turns {
+            let mut first = at_once * if self.backwards { turns - 1 - turn } else { turn };
+            let end = self.slots_used.min(first + at_once);
+            while first < end {
+                let lent = slots.several(first, end - first);
+                let next = first + lent.len().max(1);
+                self.take_turn(first, lent, false, observer.as_deref_mut())?;
+                first = next;
             }
         }
-        let mut index = 0;
+        let mut first = 0;
         while self.running < self.allowed && !self.finished.is_full() && !self.claimed.is_empty() {
-            while slots.slot(index).ok_or(Stop::OutOfSlots)?.0.group.is_running() {
-                index += 1;
+            let lent = slots.several(first, at_once.min(self.claimed.len()));
+            self.slots_used = self.slots_used.max(first + lent.len());
+            match &lent[..] {
+                [] => return Err(Stop::OutOfSlots),
+                [(resident, ..), ..] if resident.group.is_running() => first += 1,
+                _ => self.take_turn(first, lent, true, observer.as_deref_mut())?,
             }
-            self.slots_used = self.slots_used.max(index + 1);
-            let placement = self.claimed.pop_front();
-            self.take_turn(slots, index, placement, observer.as_deref_mut())?;
         }
         Ok(())
     }
 
-    /// Gives the workgroup in slot `index` a turn, after starting it if it is `new`.
+    /// Gives a turn to the workgroups in `lent`, the slots from `first` on; or if it `starts`, to new ones in those
+    /// that are vacant.
     fn take_turn(
         &mut self,
-        slots: &mut dyn Slots,
-        index: usize,
-        new: Option<Placement>,
+        first: usize,
+        lent: Several<'_>,
+        starts: bool,
         observer: Option<&mut (dyn Observer + '_)>,
     ) -> Result<(), Stop> {
-        let (resident, waves, storage) = slots.slot(index).ok_or(Stop::OutOfSlots)?;
-        let mut slot = Slot { group: &mut resident.group, waves, storage };
-        if let Some(placement) = new {
-            slot.start(self.launch, placement);
-            resident.watch = Watch::NEW;
-            self.running += 1;
+        let (mut slots, mut watches) = (heapless::Vec::<_, GANG_WAVES>::new(), heapless::Vec::<_, GANG_WAVES>::new());
+        let chosen = lent.into_iter().filter(|(resident, ..)| resident.group.is_running() != starts);
+        for (Resident { group, watch }, waves, storage) in chosen.take(BATCH - self.finished.len()) {
+            let mut slot = Slot { group, waves, storage };
+            if starts && let Some(placement) = self.claimed.pop_front() {
+                slot.start(self.launch, placement);
+                *watch = Watch::beside(self.was_stuck);
+                self.running += 1;
+            }
+            slot.schedule(watch.turn(self.turn));
+            _ = (slots.push(slot), watches.push(watch));
         }
         // Starting is progress anyway, so a first turn need not watch its stores.
-        (self.memory.changed, self.memory.polled) = (new.is_some(), false);
-        let steps = match observer {
-            None => {
-                with_simd!(self.level, simd => run_waves(simd, self.launch, self.turn, &mut slot, &mut self.memory))
-            }
-            Some(observer) => {
-                if new.is_some() {
-                    observer.start(index, slot.group);
+        (self.memory.changed, self.memory.polled) = (starts, false);
+        let steps_before: u64 = slots.iter().map(Slot::steps).sum();
+        match (observer, &mut slots[..]) {
+            (_, []) => return Ok(()),
+            (None, slots) => with_simd!(self.level, simd => run_in_gangs(simd, self.launch, slots, &mut self.memory)),
+            (Some(observer), [slot, ..]) => {
+                if starts {
+                    observer.start(first, slot.group);
                 }
-                let mut memory = Observed { traced: observer.turn(index), observer, memory: &mut self.memory };
-                with_simd!(self.level, simd => run_waves(simd, self.launch, self.turn, &mut slot, &mut memory))
+                let mut memory = Observed { traced: observer.turn(first), observer, memory: &mut self.memory };
+                with_simd!(self.level, simd => run_waves(simd, self.launch, slot, &mut memory))
             }
-        };
-        self.round.steps += steps.map_err(Stop::Fault)?;
+        }
+        .map_err(Stop::Fault)?;
+        self.round.steps += slots.iter().map(Slot::steps).sum::<u64>() - steps_before;
         self.round.changed_memory |= self.memory.changed;
+        slots.iter_mut().zip(watches).for_each(|(slot, watch)| self.judge(slot, watch, starts));
+        Ok(())
+    }
 
+    /// Notes how a workgroup's turn went.
+    fn judge(&mut self, slot: &mut Slot<'_>, watch: &mut Watch, was_first: bool) {
+        if self.memory.changed && !was_first {
+            *watch = Watch::NEW;
+        }
         let progress = if !slot.group.is_running() {
             self.running -= 1;
-            // `run` takes no turn unless there is room.
+            // No turn is taken unless there is room.
             _ = self.finished.push(slot.group.placement);
             Progress::Busy
-        } else if !self.memory.changed && resident.watch.observe(self.stuck_ballot.epoch, self.launch, &mut slot) {
+        } else if !self.memory.changed && watch.observe(self.stuck_ballot.epoch, self.launch, slot) {
             Progress::Stuck
         } else if self.memory.polled {
             Progress::Waiting
         } else {
             Progress::Busy
         };
+        self.was_stuck = progress == Progress::Stuck || self.was_stuck && slot.group.is_running();
         self.round.progress = self.round.progress.max(progress);
-        Ok(())
     }
-}
-
-/// Runs the waves of a workgroup until each has ended, used up its turn, or waits for one that has.
-/// Returns the steps taken.
-fn run_waves<S: Simd>(
-    simd: S,
-    launch: &Launch<'_>,
-    turn: u64,
-    slot: &mut Slot<'_>,
-    memory: &mut impl Memory,
-) -> Result<u64, Fault> {
-    let mut steps_before = 0;
-    for wave in slot.waves.iter_mut() {
-        steps_before += wave.steps;
-        wave.deadline = wave.steps + turn;
-        wave.handle(WaveEvent::Scheduled);
-    }
-    let outcome = simd.vectorize(
-        #[inline(always)]
-        || {
-            let mut any_ran = true;
-            while any_ran && slot.group.is_running() {
-                any_ran = false;
-                for index in 0..slot.waves.len() {
-                    any_ran |= slot.run_wave(simd, launch, index, memory).map_err(|fault| (index, fault))?;
-                }
-            }
-            Ok(())
-        },
-    );
-    outcome.map_err(|(index, fault)| slot.locate(launch, index, fault))?;
-    Ok(slot.waves.iter().map(|wave| wave.steps).sum::<u64>() - steps_before)
 }

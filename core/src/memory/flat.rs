@@ -4,14 +4,14 @@ use core::sync::atomic::{self, Ordering as HostOrdering};
 
 use fearless_simd::Simd;
 
-use super::issue::{Lanes, resolve};
+use super::issue::resolve;
 use super::table::{Done, Table};
 use super::{AddressSpace, Issue, Memory, Region, private};
 use crate::fault::LaneFault;
-use crate::kernel::{AccessOp, Segment};
+use crate::kernel::{Access, AccessOp, Segment};
 use crate::legalizer::{Hints, MemoryOp, Ordering, Scope};
 use crate::simd::apart;
-use crate::wave::{Active, Read};
+use crate::wave::{Active, Lanes, Read};
 
 /// The steps that looking at an unchanged flag again costs a wave, so that a spinning wave soon gives way.
 const POLL_COST: u64 = 1 << 14;
@@ -39,12 +39,10 @@ impl Memory for FlatMemory<'_> {
 
     #[inline(always)]
     fn access<S: Simd>(&mut self, simd: S, issue: Issue<'_>) -> Result<(), LaneFault> {
-        let order = issue.order;
-        let ordinary = (order.ordering == Ordering::NotAtomic) & !order.hints.contains(Hints::VOLATILE) & self.changed;
-        if !ordinary {
+        if !self.is_ordinary(issue.order) {
             return self.watched(simd, issue);
         }
-        match self.by_table(simd, issue.pc, issue.lanes(), &issue.lds).left {
+        match self.by_table(simd, issue.pc, issue.access, &[issue.lanes()], &issue.lds).left {
             0 => Ok(()),
             left => self.finish(simd, issue, Active::new(left)),
         }
@@ -68,12 +66,34 @@ impl<'a> FlatMemory<'a> {
         self.space
     }
 
+    /// Whether an access can be no part of waiting for another wave.
+    #[inline(always)]
+    fn is_ordinary(&self, order: &MemoryOp) -> bool {
+        (order.ordering == Ordering::NotAtomic) & !order.hints.contains(Hints::VOLATILE) & self.changed
+    }
+
+    /// Performs an ordinary load or store for the first few of `waves`, and returns for how many. The next may have
+    /// done part of it, which does no harm when it is done again.
+    #[inline(always)]
+    pub fn access_together<S: Simd>(
+        &mut self,
+        simd: S,
+        pc: u32,
+        access: &Access,
+        order: &MemoryOp,
+        waves: &[Lanes<'_>],
+        lds: &Region<'_>,
+    ) -> usize {
+        let repeatable = self.is_ordinary(order) && !matches!(access.op, AccessOp::Update(_));
+        if repeatable { self.by_table(simd, pc, access, waves, lds).waves } else { 0 }
+    }
+
     /// Performs an atomic or volatile access, or any access of a workgroup that may be stuck.
     #[inline(never)]
     fn watched<S: Simd>(&mut self, simd: S, mut issue: Issue<'_>) -> Result<(), LaneFault> {
         let address = issue.address(issue.active.first());
         self.before(&mut issue, address);
-        let Done { left, mut changed } = self.by_table(simd, issue.pc, issue.lanes(), &issue.lds);
+        let Done { left, mut changed, .. } = self.by_table(simd, issue.pc, issue.access, &[issue.lanes()], &issue.lds);
         if left != 0 {
             changed |= self.without_table(simd, &mut issue, Active::new(left))?;
         }
@@ -118,19 +138,19 @@ impl<'a> FlatMemory<'a> {
         }
     }
 
-    /// Performs as much of an access as stays in the region that its first lane is in.
+    /// Performs as much of an access as stays in the region that the first wave's first lane is in.
     #[inline(always)]
-    fn by_table<S: Simd>(&mut self, simd: S, pc: u32, lanes: Lanes<'_>, lds: &Region<'_>) -> Done {
+    fn by_table<S: Simd>(&mut self, simd: S, pc: u32, access: &Access, waves: &[Lanes<'_>], lds: &Region<'_>) -> Done {
         apart(
             simd,
             #[inline(always)]
             move || {
-                if let Some(region) = self.region(pc, lanes, lds)
-                    && let Some(table) = Table::new(region, lanes)
+                if let Some(region) = self.region(pc, access, waves[0], lds)
+                    && let Some(table) = Table::new(region, access, waves[0].registers)
                 {
-                    table.perform(simd)
+                    table.perform(simd, waves)
                 } else {
-                    Done { left: lanes.active.mask(), changed: false }
+                    Done::nothing(waves[0])
                 }
             },
         )
@@ -138,15 +158,14 @@ impl<'a> FlatMemory<'a> {
 
     /// The region of the first lane, unless each lane needs looking at.
     #[inline(always)]
-    fn region<'r>(&mut self, pc: u32, lanes: Lanes<'_>, lds: &Region<'r>) -> Option<Region<'r>>
+    fn region<'r>(&mut self, pc: u32, access: &Access, lanes: Lanes<'_>, lds: &Region<'r>) -> Option<Region<'r>>
     where
         'a: 'r,
     {
-        let access = lanes.access;
         if access.segment == Segment::Group {
             return Some(*lds);
         }
-        let address = lanes.address(lanes.active.first());
+        let address = lanes.address(access, lanes.active.first());
         match (resolve(access.segment, address), access.op) {
             ((Segment::Group, local), _) => return Some(lds.at(address - local)),
             ((Segment::Global | Segment::ReadOnly, _), AccessOp::Load) => {}

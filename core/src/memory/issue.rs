@@ -5,7 +5,7 @@ use super::{AddressSpace, Region, Stack, layout};
 use crate::fault::{BadAccess, FaultKind, LaneFault};
 use crate::kernel::{Access, AccessOp, IndexKind, Segment, Width};
 use crate::legalizer::MemoryOp;
-use crate::wave::{Active, Registers, Wavefront};
+use crate::wave::{Active, Lanes, Registers, Wavefront};
 
 /// One access of one wave, with the memory that only that wave or its workgroup can see.
 pub(crate) struct Issue<'a> {
@@ -59,26 +59,18 @@ pub(crate) fn lane_addresses(access: &Access, registers: Registers<'_>, active: 
     }
 }
 
-/// The part of an [`Issue`] that says where its lanes go.
-#[derive(Clone, Copy)]
-pub(super) struct Lanes<'a> {
-    pub access: &'a Access,
-    pub registers: Registers<'a>,
-    pub active: Active,
-}
-
 impl Lanes<'_> {
-    /// The address of `lane`.
+    /// Where `access` takes `lane`.
     #[inline(always)]
-    pub fn address(self, lane: usize) -> u64 {
-        let address = &self.access.address;
+    pub(super) fn address(self, access: &Access, lane: usize) -> u64 {
+        let address = &access.address;
         let index = match address.kind {
             IndexKind::Unsigned => self.registers.source::<u32>(address.index).lane(lane).into(),
             IndexKind::Signed => self.registers.source::<u32>(address.index).lane(lane) as i32 as u64,
             IndexKind::Long => self.registers.source::<u64>(address.index).lane(lane),
         };
         let displacement = (index << address.shift).wrapping_add_signed(address.offset.into());
-        match self.access.segment.address_width() {
+        match access.segment.address_width() {
             Width::Word => self.registers.source::<u32>(address.base).lane(0).wrapping_add(displacement as u32).into(),
             Width::Long => self.registers.source::<u64>(address.base).lane(0).wrapping_add(displacement),
         }
@@ -88,13 +80,13 @@ impl Lanes<'_> {
 impl<'a> Issue<'a> {
     #[inline(always)]
     pub(super) fn lanes(&self) -> Lanes<'a> {
-        Lanes { access: self.access, registers: self.registers, active: self.active }
+        Lanes { registers: self.registers, active: self.active }
     }
 
     /// The address of `lane`.
     #[inline(always)]
     pub fn address(&self, lane: usize) -> u64 {
-        self.lanes().address(lane)
+        self.lanes().address(self.access, lane)
     }
 
     /// What `lane` has in one of the access's data registers.

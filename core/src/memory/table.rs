@@ -6,16 +6,17 @@
 
 #![allow(unsafe_code)]
 
+use core::marker::PhantomData;
+
 use bytemuck::Pod;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
 use super::Region;
-use super::issue::Lanes;
 use crate::alu::atomic::AtomicOp;
-use crate::kernel::{AccessOp, CHUNK_LANES, IndexKind, Reg, Width};
+use crate::kernel::{Access, AccessOp, CHUNK_LANES, IndexKind, Reg, Width};
 use crate::simd::blend;
-use crate::wave::{Bits, Registers, Source, set_bits};
+use crate::wave::{Bits, Lanes, Registers, Source, set_bits};
 
 /// An integer in memory.
 pub(super) trait Element: Pod {
@@ -48,10 +49,19 @@ elements!(u8 => u32, u16 => u32, u32 => u32, u64 => u64);
 
 /// How far an access got.
 pub(super) struct Done {
-    /// The lanes that are still to do.
+    /// The waves that it is complete for.
+    pub waves: usize,
+    /// The lanes of the next that are still to do.
     pub left: u64,
     /// Whether an atomic changed anything.
     pub changed: bool,
+}
+
+impl Done {
+    #[inline(always)]
+    pub fn nothing(first: Lanes<'_>) -> Self {
+        Self { waves: 0, left: first.active.mask(), changed: false }
+    }
 }
 
 /// One region, as the rows that the indices of one access select.
@@ -60,7 +70,11 @@ pub(super) struct Done {
 /// inside the region, which is writable if the access writes.
 #[derive(Clone, Copy)]
 pub(super) struct Table<'a> {
-    lanes: Lanes<'a>,
+    region: PhantomData<Region<'a>>,
+    /// A copy, which no store through a pointer can be suspected of changing.
+    access: Access,
+    /// The base of the address. A wave that has another needs a table of its own.
+    base: i64,
     start: *mut u8,
     shift: u32,
     last: u32,
@@ -85,15 +99,11 @@ enum Pattern {
 impl<'a> Table<'a> {
     /// `None` if no index leads into `region`, or the access may not change it.
     #[inline(always)]
-    pub fn new(region: Region<'a>, lanes: Lanes<'a>) -> Option<Self> {
-        let (access, address, shift) = (lanes.access, &lanes.access.address, u32::from(lanes.access.address.shift));
+    pub fn new(region: Region<'a>, access: &Access, registers: Registers<'_>) -> Option<Self> {
+        let (address, shift, base) = (&access.address, u32::from(access.address.shift), base(access, registers));
         let at_zero = match access.segment.address_width() {
-            Width::Word => {
-                (lanes.registers.source::<u32>(address.base).lane(0) as i32).wrapping_add(address.offset).into()
-            }
-            Width::Long => {
-                (lanes.registers.source::<u64>(address.base).lane(0) as i64).wrapping_add(address.offset.into())
-            }
+            Width::Word => (base as i32).wrapping_add(address.offset).into(),
+            Width::Long => base.wrapping_add(address.offset.into()),
         };
         // The least and the most that an index may add to the address.
         let near = (region.base as i64).wrapping_sub(at_zero);
@@ -107,40 +117,55 @@ impl<'a> Table<'a> {
         let last = u64::try_from((far >> shift).min(most) - origin).ok()?.min(u64::from(u32::MAX) - 1) as u32;
         let start = region.start.wrapping_add(((origin << shift) - near) as usize);
         let (origin, contended) = (origin as u64, region.contended);
-        (region.writable || access.op == AccessOp::Load).then_some(Self {
-            lanes,
-            start,
-            shift,
-            last,
-            origin,
-            contended,
-        })
+        let table = Self { region: PhantomData, access: *access, base, start, shift, last, origin, contended };
+        (region.writable || access.op == AccessOp::Load).then_some(table)
     }
 
-    /// Performs chunk after chunk, for as long as their active lanes are in the table.
+    /// Performs wave after wave and chunk after chunk, for as long as their active lanes are in the table.
     #[inline(always)]
-    pub fn perform<S: Simd>(self, simd: S) -> Done {
-        macro_rules! transfers {
-            ($($element:ty, $count:literal;)*) => {
-                match (self.lanes.access.op, usize::from(self.lanes.access.size), self.lanes.access.count) {
-                    $(
-                        (AccessOp::Load, size, $count) if size == size_of::<$element>() => self.load::<S, $element, $count>(simd),
-                        (AccessOp::Store, size, $count) if size == size_of::<$element>() => self.store::<S, $element, $count>(simd),
-                    )*
-                    (AccessOp::Update(AtomicOp::Add), 4, 1) => return self.update::<S, u32>(simd, AtomicOp::Add),
-                    (AccessOp::Update(op), 4, 1) => return self.update::<S, u32>(simd, op),
-                    (AccessOp::Update(op), 8, 1) => return self.update::<S, u64>(simd, op),
-                    _ => self.lanes.active.mask(),
+    pub fn perform<S: Simd>(self, simd: S, waves: &[Lanes<'_>]) -> Done {
+        let mut done = Done { waves: 0, left: 0, changed: false };
+        macro_rules! each_wave {
+            ($method:ident::<$element:ty $(, $count:literal)?>($($argument:expr),*)) => {
+                for &wave in waves {
+                    let is_alike = base(&self.access, wave.registers) == self.base;
+                    done.left = if is_alike { self.$method::<S, $element $(, $count)?>(simd, wave $(, $argument)*) } else { wave.active.mask() };
+                    if done.left != 0 {
+                        break;
+                    }
+                    done.waves += 1;
                 }
             };
         }
         // The front end packs narrow elements into words, so only the other sizes come in numbers.
-        Done { left: transfers!(u32, 1; u32, 4; u32, 2; u32, 3; u64, 1; u64, 2; u16, 1; u8, 1;), changed: false }
+        match (self.access.op, self.access.size, self.access.count) {
+            (AccessOp::Load, 1, 1) => each_wave!(load::<u8, 1>()),
+            (AccessOp::Load, 2, 1) => each_wave!(load::<u16, 1>()),
+            (AccessOp::Load, 4, 1) => each_wave!(load::<u32, 1>()),
+            (AccessOp::Load, 4, 2) => each_wave!(load::<u32, 2>()),
+            (AccessOp::Load, 4, 3) => each_wave!(load::<u32, 3>()),
+            (AccessOp::Load, 4, 4) => each_wave!(load::<u32, 4>()),
+            (AccessOp::Load, 8, 1) => each_wave!(load::<u64, 1>()),
+            (AccessOp::Load, 8, 2) => each_wave!(load::<u64, 2>()),
+            (AccessOp::Store, 1, 1) => each_wave!(store::<u8, 1>()),
+            (AccessOp::Store, 2, 1) => each_wave!(store::<u16, 1>()),
+            (AccessOp::Store, 4, 1) => each_wave!(store::<u32, 1>()),
+            (AccessOp::Store, 4, 2) => each_wave!(store::<u32, 2>()),
+            (AccessOp::Store, 4, 3) => each_wave!(store::<u32, 3>()),
+            (AccessOp::Store, 4, 4) => each_wave!(store::<u32, 4>()),
+            (AccessOp::Store, 8, 1) => each_wave!(store::<u64, 1>()),
+            (AccessOp::Store, 8, 2) => each_wave!(store::<u64, 2>()),
+            (AccessOp::Update(AtomicOp::Add), 4, 1) => each_wave!(update::<u32>(AtomicOp::Add, &mut done.changed)),
+            (AccessOp::Update(op), 4, 1) => each_wave!(update::<u32>(op, &mut done.changed)),
+            (AccessOp::Update(op), 8, 1) => each_wave!(update::<u64>(op, &mut done.changed)),
+            _ => return Done::nothing(waves[0]),
+        }
+        done
     }
 
     #[inline(always)]
-    fn rows<S: Simd>(self, simd: S, chunk: usize) -> Rows<S> {
-        let (registers, address) = (self.lanes.registers, &self.lanes.access.address);
+    fn rows<S: Simd>(self, simd: S, registers: Registers<'_>, chunk: usize) -> Rows<S> {
+        let address = self.access.address;
         if address.kind != IndexKind::Long {
             return Rows::simd_from(simd, registers.source::<u32>(address.index).chunk(chunk)) - self.origin as u32;
         }
@@ -154,14 +179,20 @@ impl<'a> Table<'a> {
     /// Calls `each` with the number, the active lanes and the pattern of every chunk that has active lanes, until one
     /// is outside the table or `each` returns false. Returns the lanes from there on. A lane takes `bytes` bytes.
     #[inline(always)]
-    fn for_each<S: Simd>(self, simd: S, bytes: usize, mut each: impl FnMut(usize, u16, Pattern) -> bool) -> u64 {
+    fn for_each<S: Simd>(
+        self,
+        simd: S,
+        wave: Lanes<'_>,
+        bytes: usize,
+        mut each: impl FnMut(usize, u16, Pattern) -> bool,
+    ) -> u64 {
         const LANE_NUMBERS: [u32; CHUNK_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
-        let (active, step) = (self.lanes.active, bytes as u32 >> self.shift);
+        let (active, step) = (wave.active, bytes as u32 >> self.shift);
         let dense = Rows::simd_from(simd, LANE_NUMBERS) * step;
         // A dense chunk starts below this row.
         let dense_end = if step << self.shift == bytes as u32 { (self.last + 1).saturating_sub(15 * step) } else { 0 };
         for chunk in 0..active.chunks() {
-            let (lanes, rows) = (active.chunk(chunk), self.rows(simd, chunk));
+            let (lanes, rows) = (active.chunk(chunk), self.rows(simd, wave.registers, chunk));
             let first = rows[0];
             let distances = rows - first;
             let pattern = if !distances.simd_eq(dense).to_bitmask() as u16 & lanes == 0 && first < dense_end {
@@ -197,22 +228,23 @@ impl<'a> Table<'a> {
 
     /// `E` and `N` are the access's element and count. Returns the lanes left.
     #[inline(always)]
-    fn load<S: Simd, E: Element, const N: usize>(self, simd: S) -> u64 {
-        let (registers, results) = (self.lanes.registers, &{ self.lanes.access.data });
+    fn load<S: Simd, E: Element, const N: usize>(self, simd: S, wave: Lanes<'_>) -> u64 {
+        let (registers, results) = (wave.registers, &self.access.data);
         // SAFETY: each caller below has a row of the table.
         let read = |row| unsafe { self.pointer::<[E; N]>(row).read_unaligned() };
-        if !self.lanes.access.address.index.is_vector() {
-            let row = self.rows(simd, 0)[0];
+        if !self.access.address.index.is_vector() {
+            let row = self.rows(simd, wave.registers, 0)[0];
             if row > self.last {
-                return self.lanes.active.mask();
+                return wave.active.mask();
             }
             for (&result, value) in results.iter().zip(read(row)) {
-                registers.broadcast(result, self.lanes.active, value.loaded());
+                registers.broadcast(result, wave.active, value.loaded());
             }
             return 0;
         }
         self.for_each(
             simd,
+            wave,
             size_of::<[E; N]>(),
             #[inline(always)]
             |chunk, lanes, pattern| {
@@ -238,13 +270,14 @@ impl<'a> Table<'a> {
 
     /// The counterpart of [`load`](Self::load). Where lanes collide, the highest wins.
     #[inline(always)]
-    fn store<S: Simd, E: Element, const N: usize>(self, simd: S) -> u64 {
+    fn store<S: Simd, E: Element, const N: usize>(self, simd: S, wave: Lanes<'_>) -> u64 {
         let sources: [Source<'_, E::Lane>; N] = core::array::from_fn(
             #[inline(always)]
-            |element| self.lanes.registers.source(self.lanes.access.data[element]),
+            |element| wave.registers.source(self.access.data[element]),
         );
         self.for_each(
             simd,
+            wave,
             size_of::<[E; N]>(),
             #[inline(always)]
             |chunk, lanes, pattern| {
@@ -283,19 +316,19 @@ impl<'a> Table<'a> {
     /// Applies `op` for each lane in turn, in memory that no other thread uses. A misaligned lane counts as outside
     /// the table.
     #[inline(always)]
-    fn update<S: Simd, E: Element>(self, simd: S, op: AtomicOp) -> Done {
-        let (registers, [result, operands, expected, _], size) =
-            (self.lanes.registers, self.lanes.access.data, size_of::<E>());
+    fn update<S: Simd, E: Element>(self, simd: S, wave: Lanes<'_>, op: AtomicOp, changed: &mut bool) -> u64 {
+        let (registers, [result, operands, expected, _], size) = (wave.registers, self.access.data, size_of::<E>());
         let [operands, expected] = [operands, expected].map(|reg| registers.source::<E::Lane>(reg));
         let mut changes = 0;
         let left = self.for_each(
             simd,
+            wave,
             size,
             #[inline(always)]
             |chunk, lanes, pattern| {
                 // Host and device addresses agree in alignment, or else every lane takes the slow way.
-                let misalignments =
-                    ((self.rows(simd, chunk) << self.shift) + self.start.addr() as u32) & (size as u32 - 1);
+                let misalignments = ((self.rows(simd, wave.registers, chunk) << self.shift) + self.start.addr() as u32)
+                    & (size as u32 - 1);
                 if !misalignments.simd_eq(0).to_bitmask() as u16 & lanes != 0 {
                     return false;
                 }
@@ -314,8 +347,14 @@ impl<'a> Table<'a> {
                 true
             },
         );
-        Done { left, changed: changes != 0 }
+        *changed |= changes != 0;
+        left
     }
+}
+
+#[inline(always)]
+fn base(access: &Access, registers: Registers<'_>) -> i64 {
+    registers.read(access.address.base, access.segment.address_width(), 0) as i64
 }
 
 /// Puts what one chunk of lanes has read into `results`.

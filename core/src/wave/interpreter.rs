@@ -1,11 +1,9 @@
 //! Runs a wavefront's instructions.
 
-use core::hint::black_box;
-
 use fearless_simd::Simd;
 
 use super::wavefront::Frame;
-use super::{Active, Registers, WaveEvent, Wavefront};
+use super::{Active, Lanes, Registers, WaveEvent, Wavefront};
 use crate::dispatch::{Barrier, Extent};
 use crate::fault::{FaultKind, LaneFault};
 use crate::kernel::{BarrierHalf, CHUNK_LANES, Chunk, Instruction, Reg, Special};
@@ -26,8 +24,20 @@ pub(crate) struct Context<'a> {
     pub lds: &'a mut [u8],
 }
 
+/// What one instruction can reach.
+pub(super) struct Surroundings<'a> {
+    pub launch: &'a Launch<'a>,
+    pub extent: &'a Extent,
+    pub barrier: &'a mut Barrier,
+    pub index: u32,
+    /// The running function's.
+    pub registers: Registers<'a>,
+    pub stack: &'a mut [Chunk],
+    pub lds: Region<'a>,
+}
+
 /// Why the interpreter left a frame.
-enum Exit {
+pub(super) enum Exit {
     Event(WaveEvent),
     Blocked,
     Call { address: u64, frame: u32 },
@@ -63,109 +73,131 @@ impl Wavefront {
         context: &mut Context<'_>,
         memory: &mut M,
     ) -> Result<Exit, LaneFault> {
-        let kernel = &context.launch.kernel;
-        let code = kernel.code;
-        let frame = &mut context.registers[self.frame.position as usize..];
-        let registers = Registers::new(kernel, frame, context.launch.constants);
-        // The hot state lives in locals, and goes back to `self` wherever anything else looks at it.
-        let (mut pc, mut active, mut steps) = (self.frame.pc, self.active, self.steps);
-        let exit = loop {
+        let (launch, index) = (context.launch, context.index);
+        let (kernel, code) = (&launch.kernel, launch.kernel.code);
+        let registers =
+            Registers::new(kernel, &mut context.registers[self.frame.position as usize..], launch.constants);
+        loop {
+            let (pc, active) = (self.frame.pc, self.active);
             let instruction = &code[pc as usize];
             if !memory.admits(instruction, self.frame.position) {
-                break Ok(Exit::Blocked);
+                return Ok(Exit::Blocked);
             }
-            let (index, lds) = (context.index, &*context.lds);
-            if memory.pauses(Position { pc, kernel, instruction, active, index, wave: self, registers, lds }) {
-                break Ok(Exit::Event(WaveEvent::Preempted));
+            if memory.pauses(Position {
+                pc,
+                kernel,
+                instruction,
+                active,
+                index,
+                wave: self,
+                registers,
+                lds: context.lds,
+            }) {
+                return Ok(Exit::Event(WaveEvent::Preempted));
             }
-            steps += 1;
-            match *instruction {
-                Instruction::Alu { .. } | Instruction::Move { .. } => {
-                    let ahead = if memory.ignores_arithmetic() {
-                        &code[pc as usize..]
-                    } else {
-                        core::slice::from_ref(instruction)
-                    };
-                    let further = compute(simd, ahead, registers, active) - 1;
-                    (pc, steps) = (pc + further, steps + u64::from(further));
-                }
-                Instruction::CrossLane { op, dst, src } => op.execute(simd, registers, active, dst, src),
-                Instruction::Special { value, dst } => match value {
-                    Special::WorkitemId(axis) => {
-                        let first = context.index * kernel.wave_size.lanes();
-                        workitem_ids(registers, active, dst, first, context.extent.projection(axis));
-                    }
-                    Special::WorkgroupId(axis) => registers.broadcast(dst, active, context.extent.id[axis as usize]),
-                    Special::WaveId => registers.broadcast(dst, active, context.index),
-                    Special::Clock => registers.broadcast(dst, active, memory.clock(steps)),
-                    Special::FrameAddress => registers.broadcast(dst, active, self.frame.address),
-                    Special::StackTop => registers.broadcast(dst, active, self.frame.stack_top),
-                },
-                Instruction::Access { index } => {
-                    let access = &kernel.accesses[index as usize];
-                    let stack = Stack::new(context.stack, kernel.wave_size, self.frame.stack_top);
-                    let lds = Region::new(0, context.lds);
-                    let order = &kernel.orders[access.order as usize];
-                    let issue = Issue { pc, access, order, registers, active, lds, stack, wave: self };
-                    if let Err(fault) = memory.access(simd, issue) {
-                        break Err(fault);
-                    }
-                }
-                Instruction::Fence { order } => memory.fence(&kernel.orders[order as usize]),
-                Instruction::Explicit { .. } => {}
-                Instruction::Barrier { half, .. } => {
-                    if half != BarrierHalf::Wait {
-                        context.barrier.arrive(context.index);
-                    }
-                    if half != BarrierHalf::Signal {
-                        pc += 1;
-                        break Ok(Exit::Event(WaveEvent::ReachedBarrier));
-                    }
-                }
-                Instruction::Jump { .. } | Instruction::Branch { .. } => {
-                    match *instruction {
-                        Instruction::Branch { condition, then, otherwise } => {
-                            self.branch(registers.ballot(simd, condition, active), then, otherwise);
-                        }
-                        Instruction::Jump { target } => self.go_to(target),
-                        _ => {}
-                    }
-                    let looped = self.frame.pc <= pc;
-                    (pc, active) = (self.frame.pc, self.active);
-                    if looped && steps >= self.deadline {
-                        break Ok(Exit::Event(WaveEvent::Preempted));
-                    }
-                    continue;
-                }
-                Instruction::Call { .. } if steps > self.deadline => break Ok(Exit::Event(WaveEvent::Preempted)),
-                Instruction::Call { callee, frame } => {
-                    let callee = registers.source::<u64>(callee);
-                    let address = callee.lane(active.first());
-                    let others = active.lanes().filter(|&lane| callee.lane(lane) != address);
-                    match others.fold(0, |mask, lane| mask | 1 << lane) {
-                        0 => {}
-                        lanes => self.set_aside(pc, lanes),
-                    }
-                    break Ok(Exit::Call { address, frame });
-                }
-                Instruction::Return => break Ok(Exit::Return),
-                Instruction::ResizeStack { top } => {
-                    let top = registers.source::<u32>(top);
-                    let lane = active.lanes().max_by_key(|&lane| top.lane(lane)).unwrap_or(0);
-                    if top.lane(lane) > kernel.needs.private_bytes {
-                        break Err(LaneFault { lane, kind: FaultKind::StackOverflow });
-                    }
-                    self.frame.stack_top = top.lane(lane);
-                }
-                Instruction::Halt => break Ok(Exit::Event(WaveEvent::Returned)),
-                Instruction::Trap { cause } => {
-                    break Err(LaneFault { lane: active.first(), kind: FaultKind::Trap(cause) });
-                }
+            if instruction.is_arithmetic() {
+                let ahead =
+                    if memory.ignores_arithmetic() { &code[pc as usize..] } else { core::slice::from_ref(instruction) };
+                self.advance(compute(simd, ahead, &[Lanes { registers, active }]));
+                continue;
             }
-            pc += 1;
-        };
-        (self.frame.pc, self.steps) = (pc, steps);
-        exit
+            let Context { extent, barrier, stack, lds, .. } = context;
+            let around = Surroundings { launch, extent, barrier, index, registers, stack, lds: Region::new(0, lds) };
+            if let Some(exit) = self.step(simd, instruction, around, memory)? {
+                return Ok(exit);
+            }
+        }
+    }
+
+    /// Moves past `count` instructions that have been run.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, count: u32) {
+        self.frame.pc += count;
+        self.steps += u64::from(count);
+    }
+
+    /// Runs the next `instruction`, unless it is arithmetic, which [`compute`] has run already.
+    #[inline(always)]
+    pub(super) fn step<S: Simd, M: Memory>(
+        &mut self,
+        simd: S,
+        instruction: &Instruction,
+        around: Surroundings<'_>,
+        memory: &mut M,
+    ) -> Result<Option<Exit>, LaneFault> {
+        let Surroundings { launch, extent, barrier, index, registers, stack, lds } = around;
+        let (kernel, pc, active) = (&launch.kernel, self.frame.pc, self.active);
+        self.steps += 1;
+        match *instruction {
+            Instruction::Alu { .. } | Instruction::Move { .. } | Instruction::Explicit { .. } => {}
+            Instruction::CrossLane { op, dst, src } => op.execute(simd, registers, active, dst, src),
+            Instruction::Special { value, dst } => match value {
+                Special::WorkitemId(axis) => {
+                    workitem_ids(registers, active, dst, index * kernel.wave_size.lanes(), extent.projection(axis));
+                }
+                Special::WorkgroupId(axis) => registers.broadcast(dst, active, extent.id[axis as usize]),
+                Special::WaveId => registers.broadcast(dst, active, index),
+                Special::Clock => registers.broadcast(dst, active, memory.clock(self.steps)),
+                Special::FrameAddress => registers.broadcast(dst, active, self.frame.address),
+                Special::StackTop => registers.broadcast(dst, active, self.frame.stack_top),
+            },
+            Instruction::Access { index } => {
+                let access = &kernel.accesses[index as usize];
+                let stack = Stack::new(stack, kernel.wave_size, self.frame.stack_top);
+                let order = &kernel.orders[access.order as usize];
+                memory.access(simd, Issue { pc, access, order, registers, active, lds, stack, wave: self })?;
+            }
+            Instruction::Fence { order } => memory.fence(&kernel.orders[order as usize]),
+            Instruction::Barrier { half, .. } => {
+                if half != BarrierHalf::Wait {
+                    barrier.arrive(index);
+                }
+                self.frame.pc += 1;
+                return Ok((half != BarrierHalf::Signal).then_some(Exit::Event(WaveEvent::ReachedBarrier)));
+            }
+            Instruction::Jump { target } => {
+                self.go_to(target);
+                return Ok(self.gives_way(pc));
+            }
+            Instruction::Branch { condition, then, otherwise } => {
+                self.branch(registers.ballot(simd, condition, active), then, otherwise);
+                return Ok(self.gives_way(pc));
+            }
+            Instruction::Call { .. } if self.steps > self.deadline => {
+                return Ok(Some(Exit::Event(WaveEvent::Preempted)));
+            }
+            Instruction::Call { callee, frame } => {
+                let (vary, callee) = (callee.is_vector(), registers.source::<u64>(callee));
+                let address = callee.lane(active.first());
+                let others = active.lanes().take_while(|_| vary).filter(|&lane| callee.lane(lane) != address);
+                match others.fold(0, |mask, lane| mask | 1 << lane) {
+                    0 => {}
+                    lanes => self.set_aside(pc, lanes),
+                }
+                return Ok(Some(Exit::Call { address, frame }));
+            }
+            Instruction::Return => return Ok(Some(Exit::Return)),
+            Instruction::ResizeStack { top } => {
+                let top = registers.source::<u32>(top);
+                let lane = active.lanes().max_by_key(|&lane| top.lane(lane)).unwrap_or(0);
+                if top.lane(lane) > kernel.needs.private_bytes {
+                    return Err(LaneFault { lane, kind: FaultKind::StackOverflow });
+                }
+                self.frame.stack_top = top.lane(lane);
+            }
+            Instruction::Halt => return Ok(Some(Exit::Event(WaveEvent::Returned))),
+            Instruction::Trap { cause } => {
+                return Err(LaneFault { lane: active.first(), kind: FaultKind::Trap(cause) });
+            }
+        }
+        self.frame.pc += 1;
+        Ok(None)
+    }
+
+    /// Ends an overdue turn when the branch at `pc` has gone backwards.
+    #[inline(always)]
+    fn gives_way(&self, pc: u32) -> Option<Exit> {
+        (self.frame.pc <= pc && self.steps >= self.deadline).then_some(Exit::Event(WaveEvent::Preempted))
     }
 
     /// Calls the function at `address`, with a frame `offset` chunks above the current one.
@@ -187,9 +219,9 @@ impl Wavefront {
     }
 }
 
-/// Runs the arithmetic at the start of `code`, and returns how many instructions that is.
+/// Runs the arithmetic at the start of `code` for each of `waves`, and returns how many instructions that is.
 #[inline(always)]
-fn compute<S: Simd>(simd: S, code: &[Instruction], registers: Registers<'_>, active: Active) -> u32 {
+pub(super) fn compute<S: Simd>(simd: S, code: &[Instruction], waves: &[Lanes<'_>]) -> u32 {
     apart(
         simd,
         #[inline(always)]
@@ -197,12 +229,11 @@ fn compute<S: Simd>(simd: S, code: &[Instruction], registers: Registers<'_>, act
             let mut rest = code.iter();
             loop {
                 match rest.as_slice().first() {
-                    Some(&Instruction::Alu { op, width, dst, ref src }) => {
-                        op.execute(width, registers, active, dst, src)
-                    }
-                    // Without `black_box`, every call starts by preparing masks that few will use.
+                    Some(&Instruction::Alu { op, width, dst, ref src }) => op.execute(width, waves, dst, src),
                     Some(&Instruction::Move { width, dst, src }) => {
-                        registers.merge(simd, width, dst, black_box(active), src)
+                        for wave in waves {
+                            wave.registers.merge(simd, width, dst, wave.active, src);
+                        }
                     }
                     _ => break (code.len() - rest.len()) as u32,
                 }

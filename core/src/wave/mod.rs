@@ -2,12 +2,14 @@
 
 mod active;
 mod cross_lane;
+mod gang;
 mod interpreter;
 mod registers;
 mod wavefront;
 
 pub use active::Active;
 pub(crate) use active::set_bits;
+pub(crate) use gang::{Crew, GANG_WAVES};
 pub(crate) use interpreter::Context;
-pub(crate) use registers::{Bits, Registers, Source};
+pub(crate) use registers::{Bits, Lanes, Registers, Source};
 pub use wavefront::{Parked, Read, WaveEvent, WaveState, Wavefront};

@@ -47,6 +47,13 @@ pub(crate) struct Registers<'a> {
     borrow: PhantomData<&'a mut [Chunk]>,
 }
 
+/// The lanes of one wave that run an instruction.
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes<'a> {
+    pub registers: Registers<'a>,
+    pub active: Active,
+}
+
 /// A register, located once to be read many times.
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'a, T> {

@@ -1,8 +1,7 @@
 //! Storage for a worker's workgroups, made as it asks for it.
 
 use wavetank_core::dispatch::Slot;
-use wavetank_core::fast::{Resident, Slots};
-use wavetank_core::kernel::Chunk;
+use wavetank_core::fast::{Lent, Resident, Several, Slots};
 use wavetank_core::launch::SlotLayout;
 use wavetank_core::wave::Wavefront;
 
@@ -30,11 +29,17 @@ impl GrowingSlots {
 }
 
 impl Slots for GrowingSlots {
-    fn slot(&mut self, index: usize) -> Option<(&mut Resident, &mut [Wavefront], &mut [Chunk])> {
-        if index == self.slots.len() {
-            let storage = Storage::of_chunks(self.layout.chunks())?;
+    fn slot(&mut self, index: usize) -> Option<Lent<'_>> {
+        self.several(index, 1).pop()
+    }
+
+    fn several(&mut self, first: usize, count: usize) -> Several<'_> {
+        while self.slots.len() < first + count
+            && let Some(storage) = Storage::of_chunks(self.layout.chunks())
+        {
             self.slots.push((Resident::VACANT, vec![Wavefront::VACANT; self.layout.waves].into(), storage));
         }
-        self.slots.get_mut(index).map(|(resident, waves, storage)| (resident, &mut **waves, storage.chunks_mut()))
+        let slots = self.slots.iter_mut().skip(first).take(count);
+        slots.map(|(resident, waves, storage)| (resident, &mut **waves, storage.chunks_mut())).collect()
     }
 }

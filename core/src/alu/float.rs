@@ -107,7 +107,7 @@ pub(super) fn to_word(value: f64, least: f64, most: f64) -> u32 {
 /// The quotient of two 32-bit integers. Doubles are wide enough to make it exact, and have SIMD division.
 #[inline(always)]
 pub(super) fn quotient(dividend: f64, divisor: f64) -> u32 {
-    if divisor == 0.0 { u32::MAX } else { (Float::trunc(dividend / divisor) + INTEGER_BIAS).to_bits() as u32 }
+    (Float::trunc(dividend / divisor) + INTEGER_BIAS).to_bits() as u32 | u32::from(divisor == 0.0).wrapping_neg()
 }
 
 /// Narrows so that rounding the result again, to 16 bits, is the same as rounding `value` once.

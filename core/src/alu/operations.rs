@@ -75,6 +75,8 @@ operations! {
         MulAdd(a: U, b: U, c: U) -> U = a.wrapping_mul(b).wrapping_add(c);
         AddThree(a: U, b: U, c: U) -> U = a.wrapping_add(b).wrapping_add(c);
         ShlAdd(a: U, by: U, c: U) -> U = (a << (by % U::BITS as U)).wrapping_add(c);
+        AddAnd(a: U, b: U, c: U) -> U = a.wrapping_add(b) & c;
+        ShlOr(a: U, by: U, c: U) -> U = a << (by % U::BITS as U) | c;
         ShlXor(a: U, by: U, c: U) -> U = a << (by % U::BITS as U) ^ c;
         LShrXor(a: U, by: U, c: U) -> U = a >> (by % U::BITS as U) ^ c;
         LShrAnd(a: U, by: U, c: U) -> U = a >> (by % U::BITS as U) & c;

@@ -14,7 +14,7 @@ use fearless_simd::u32x16;
 
 use super::Region;
 use crate::alu::atomic::AtomicOp;
-use crate::kernel::{Access, AccessOp, CHUNK_LANES, IndexKind, Reg, Width};
+use crate::kernel::{Access, AccessOp, CHUNK_LANES, Chunk, IndexKind, Reg, Width};
 use crate::simd::blend;
 use crate::wave::{Bits, Lanes, Registers, Source, set_bits};
 
@@ -193,6 +193,9 @@ impl<'a> Table<'a> {
         let dense_end = if step << self.shift == bytes as u32 { (self.last + 1).saturating_sub(15 * step) } else { 0 };
         for chunk in 0..active.chunks() {
             let (lanes, rows) = (active.chunk(chunk), self.rows(simd, wave.registers, chunk));
+            if lanes == 0 {
+                continue;
+            }
             let first = rows[0];
             let distances = rows - first;
             let pattern = if !distances.simd_eq(dense).to_bitmask() as u16 & lanes == 0 && first < dense_end {
@@ -214,6 +217,18 @@ impl<'a> Table<'a> {
     #[inline(always)]
     fn pointer<T>(self, row: u32) -> *mut T {
         self.start.wrapping_add((row as usize) << self.shift).cast()
+    }
+
+    /// Like [`pointer`](Self::pointer), for a chunk of an array that later waves probably go on with. Too much else
+    /// happens between accesses for the host to see that in time.
+    #[inline(always)]
+    fn streamed<T>(self, row: u32) -> *mut T {
+        const CHUNKS_AHEAD: usize = 32;
+        let pointer = self.pointer::<T>(row);
+        for line in (0..size_of::<T>()).step_by(size_of::<Chunk>()) {
+            prefetch(pointer.wrapping_add(CHUNKS_AHEAD).cast::<u8>().wrapping_add(line));
+        }
+        pointer
     }
 
     /// Where `lane` of a chunk goes, which is in the table even if the lane is inactive.
@@ -251,10 +266,10 @@ impl<'a> Table<'a> {
                 match pattern {
                     // SAFETY: these are the bytes of sixteen rows of the table.
                     Pattern::Dense(first) => unpack(registers, results, chunk, unsafe {
-                        self.pointer::<[[E; N]; CHUNK_LANES]>(first).read_unaligned()
+                        self.streamed::<[[E; N]; CHUNK_LANES]>(first).read_unaligned()
                     }),
                     Pattern::Equal(row) => unpack(registers, results, chunk, [read(row); CHUNK_LANES]),
-                    Pattern::Scattered(_) if lanes == 0 => {}
+                    Pattern::Scattered(rows) if self.load_nearby::<S, E, N>(simd, registers, chunk, lanes, rows) => {}
                     Pattern::Scattered(rows) => {
                         let mut values = [[E::zeroed(); N]; CHUNK_LANES];
                         for lane in 0..CHUNK_LANES {
@@ -266,6 +281,45 @@ impl<'a> Table<'a> {
                 true
             },
         )
+    }
+
+    /// Loads a chunk whose active lanes all lie within two vectors' worth of bytes, by shuffling those. Returns false,
+    /// having done nothing, if they do not, or if the host has no such shuffle.
+    #[inline(always)]
+    fn load_nearby<S: Simd, E: Element, const N: usize>(
+        self,
+        simd: S,
+        registers: Registers<'_>,
+        chunk: usize,
+        lanes: u16,
+        rows: [u32; CHUNK_LANES],
+    ) -> bool {
+        type Window = [[u32; CHUNK_LANES]; 2];
+        if size_of::<S::u32s>() < size_of::<Chunk>() || size_of::<E>() > size_of::<u32>() {
+            return false;
+        }
+        let (rows, reach) =
+            (Rows::simd_from(simd, rows), (size_of::<Window>() - size_of::<[E; N]>()) as u32 >> self.shift);
+        let first = rows[lanes.trailing_zeros() as usize % CHUNK_LANES];
+        let holds_all = |start: u32| (rows - start).simd_gt(reach).to_bitmask() as u16 & lanes == 0;
+        let start = if holds_all(first) { first } else { first.saturating_sub(reach / 2) };
+        // A whole row more than `reach` covers the bytes that the shift rounded off.
+        if !holds_all(start) || u64::from(start) + u64::from(reach) >= self.last.into() {
+            return false;
+        }
+        // SAFETY: it starts in a row of the table, and ends before the end of a later one.
+        let [low, high] =
+            unsafe { self.pointer::<Window>(start).read_unaligned() }.map(|half| Rows::simd_from(simd, half));
+        let bytes = ((rows - start) << self.shift) * 0x0101_0101 + 0x0302_0100;
+        for (element, &result) in (0..).zip(&self.access.data[..N]) {
+            let picked = simd.concat_swizzle_dyn_u32x16(
+                low,
+                high,
+                (bytes + element * size_of::<E>() as u32 * 0x0101_0101).to_bytes(),
+            );
+            registers.set_chunk::<u32>(result, chunk, (picked & (u32::MAX >> (32 - 8 * size_of::<E>().min(4)))).into());
+        }
+        true
     }
 
     /// The counterpart of [`load`](Self::load). Where lanes collide, the highest wins.
@@ -291,13 +345,25 @@ impl<'a> Table<'a> {
                 match pattern {
                     Pattern::Dense(first) if lanes == u16::MAX => {
                         // SAFETY: these are the bytes of sixteen rows of a writable table.
-                        unsafe { self.pointer::<[[E; N]; CHUNK_LANES]>(first).write_unaligned(values) }
+                        unsafe { self.streamed::<[[E; N]; CHUNK_LANES]>(first).write_unaligned(values) }
                     }
                     // Writing an old value back would undo what another thread has just stored.
                     Pattern::Dense(first) if matches!(size_of::<[E; N]>(), 4 | 8) && !self.contended => {
                         let whole = self.pointer::<[[E; N]; CHUNK_LANES]>(first);
                         // SAFETY: as above.
                         unsafe { whole.write_unaligned(blend(simd, lanes, values, whole.read_unaligned())) }
+                    }
+                    // A loop of fixed length is cheaper than a mispredicted one, so idle lanes repeat the last store.
+                    Pattern::Scattered(rows)
+                        if matches!(size_of::<[E; N]>(), 4 | 8) && (lanes == u16::MAX || !self.contended) =>
+                    {
+                        let last = (lanes | 1).ilog2() as usize;
+                        let (rows, values) =
+                            (blend(simd, lanes, rows, [rows[last]; _]), blend(simd, lanes, values, [values[last]; _]));
+                        for (row, value) in rows.into_iter().zip(values) {
+                            // SAFETY: a row of a writable table.
+                            unsafe { self.pointer::<[E; N]>(row).write_unaligned(value) };
+                        }
                     }
                     _ => {
                         for lane in set_bits(lanes.into()) {
@@ -349,6 +415,15 @@ impl<'a> Table<'a> {
         );
         *changed |= changes != 0;
         left
+    }
+}
+
+#[inline(always)]
+fn prefetch(_line: *const u8) {
+    // SAFETY: a hint, which may name any address.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(_line.cast());
     }
 }
 

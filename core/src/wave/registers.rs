@@ -156,14 +156,14 @@ impl<'a> Registers<'a> {
         }
     }
 
-    /// Sets each chunk of `dst`, up to the last with an active lane, to what `lanes` gives for it.
+    /// Sets each chunk of `dst`, at least up to the last with an active lane, to what `lanes` gives for it.
     #[inline(always)]
     pub fn fill<T: Bits>(self, dst: Reg, active: Active, mut lanes: impl FnMut(usize) -> [T; CHUNK_LANES]) {
         let chunks = if dst.is_vector() { active.chunks() } else { 1 };
-        // The constant bound is what gets this loop unrolled.
+        // The constant bound is what gets this loop unrolled. A fourth chunk costs less than the test for it.
         for chunk in 0..MAX_CHUNKS {
             self.set_chunk(dst, chunk, lanes(chunk));
-            if chunk + 1 == chunks {
+            if chunk + 1 == chunks && chunk < 2 {
                 break;
             }
         }

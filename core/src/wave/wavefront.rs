@@ -185,16 +185,18 @@ impl Wavefront {
     #[inline(always)]
     pub(super) fn branch(&mut self, taken: u64, then: u32, otherwise: u32) {
         let others = self.active.mask() & !taken;
-        let target = if others == 0 {
-            then
-        } else if taken == 0 {
-            otherwise
-        } else {
-            let (near, far, waiting) =
-                if then < otherwise { (then, otherwise, others) } else { (otherwise, then, taken) };
-            self.set_aside(far, waiting);
-            near
-        };
+        let (near, far, waiting) = if then < otherwise { (then, otherwise, others) } else { (otherwise, then, taken) };
+        let target = if waiting == self.active.mask() { far } else { near };
+        match self.parked.last_mut() {
+            _ if waiting == self.active.mask() => {}
+            // Whether any more lanes leave a loop is hard to predict, and here need not be asked.
+            Some(left) if (left.pc, left.frame) == (far, self.frame.position) => {
+                left.lanes |= waiting;
+                self.active = Active::new(self.active.mask() & !waiting);
+            }
+            _ if waiting == 0 => {}
+            _ => self.set_aside(far, waiting),
+        }
         self.go_to(target);
     }
 

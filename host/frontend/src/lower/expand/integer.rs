@@ -253,6 +253,14 @@ impl Graph {
 
     /// `Add`, `Sub` or `Shl`, held at the ends of the range.
     pub fn saturating(&mut self, op: AluOp, signed: bool, a: &Scalar, b: &Scalar) -> Scalar {
+        // With a bit to spare, the exact result need only be clamped.
+        if a.bits < 31 && op != Shl {
+            let [x, y] = [a, b].map(|operand| self.filled(operand, signed).low());
+            let [least, most] = self.range(a.bits, signed).map(|bound| self.filled(&bound, signed).low());
+            let exact = self.alu(op, [x, y]);
+            let clamped = self.alu(SClamp, [exact, least, most]);
+            return if signed { self.wrapped(Scalar::new(a.bits, clamped)) } else { Scalar::new(a.bits, clamped) };
+        }
         let (result, overflows) = if op == Shl {
             let result = self.shift(Shl, a, b.low());
             let back = self.shift(if signed { AShr } else { LShr }, &result, b.low());

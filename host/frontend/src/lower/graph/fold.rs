@@ -53,6 +53,8 @@ impl Graph {
             (Eq | Ne, ..) if b & !possible != 0 => self.word((op == Ne).into()),
             (Ne, 0, _) | (Eq, 1, _) if possible == 1 && width == Width::Word => a,
             (Eq | Ne, _, Some((Pair, _, high))) if high != b >> 32 => self.word((op == Ne).into()),
+            (SpreadSign, ..32, Some((And, a, mask))) if mask == low_bits(32 - b as u32) => self.with(op, a, b),
+            (SpreadSign, _, Some((LShr, a, by))) if by == b => self.with(AShr, a, by),
             (Pair, 0, _) => self.alu(ZeroExtend, [a]),
             (Add | And | Or | Xor, _, Some((inner, a, first))) if inner == op => {
                 self.with(op, a, op.evaluate(width, [first, b, 0]))

@@ -12,6 +12,8 @@ fn fused(inner: AluOp, outer: AluOp, place: usize) -> Option<AluOp> {
         (Mul, Add) => MulAdd,
         (Add, Add) => AddThree,
         (Shl, Add) => ShlAdd,
+        (Add, And) => AddAnd,
+        (Shl, Or) => ShlOr,
         (Shl, Xor) => ShlXor,
         (LShr, Xor) => LShrXor,
         (LShr, And) => LShrAnd,

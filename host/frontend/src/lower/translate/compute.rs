@@ -37,12 +37,17 @@ impl Evaluator<'_> {
             }
             Op::Freeze(a) => self.operand(a),
             Op::ExtractElement { vector, index } => {
-                let (elements, index) = (self.operand(vector)?, self.value(index)?);
-                let choose = |chosen, (place, element)| {
-                    let here = self.graph.with(Eq, index, place);
-                    self.graph.choose(here, element, &chosen)
-                };
-                Ok(vec![(0..).zip(&elements).skip(1).fold(elements[0].clone(), choose)])
+                let (mut elements, index) = (self.operand(vector)?, self.value(index)?);
+                // Each bit of the index halves the candidates.
+                for bit in (0..elements.len().next_power_of_two().ilog2()).map(|bit| 1 << bit) {
+                    let masked = self.graph.with(And, index, bit);
+                    let is_set = self.graph.with(Ne, masked, 0);
+                    elements = elements
+                        .chunks(2)
+                        .map(|pair| self.graph.choose(is_set, &pair[pair.len() - 1], &pair[0]))
+                        .collect();
+                }
+                Ok(elements)
             }
             Op::InsertElement { vector, element, index } => {
                 let (mut elements, element, index) = (self.operand(vector)?, self.scalar(element)?, self.value(index)?);

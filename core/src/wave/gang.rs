@@ -132,29 +132,42 @@ impl Gang<'_, '_> {
             _ = waves.push(Lanes { registers: member.registers, active: member.wave.active() });
         }
         loop {
-            let instruction = &kernel.code[pc as usize];
+            // Spelling an instruction out gives it a loop of its own, with no dispatch inside.
             let mut left = together;
-            match *instruction {
+            match kernel.code[pc as usize] {
                 Instruction::Alu { .. } | Instruction::Move { .. } => {
                     pc += compute(simd, &kernel.code[pc as usize..], &waves);
                     continue;
                 }
-                Instruction::Access { index } => left = self.access(simd, pc, index, together, &waves, memory),
+                Instruction::Jump { target } => {
+                    return self.step_each(simd, pc, &Instruction::Jump { target }, left, memory);
+                }
+                Instruction::Branch { condition, then, otherwise } => {
+                    return self.step_each(simd, pc, &Instruction::Branch { condition, then, otherwise }, left, memory);
+                }
+                Instruction::Barrier { half, order } => {
+                    return self.step_each(simd, pc, &Instruction::Barrier { half, order }, left, memory);
+                }
+                Instruction::Return => return self.step_each(simd, pc, &Instruction::Return, left, memory),
+                Instruction::Special { value, dst } => {
+                    self.step_each(simd, pc, &Instruction::Special { value, dst }, left, memory)?;
+                    left = 0;
+                }
+                Instruction::Access { index } => left = self.access(simd, pc, index, left, &waves, memory),
                 Instruction::Fence { order } => {
                     memory.fence(&kernel.orders[order as usize]);
                     left = 0;
                 }
                 Instruction::Call { .. } => {
-                    set_bits(together).for_each(|number| self.members[number].catch_up(pc));
+                    set_bits(left).for_each(|number| self.members[number].catch_up(pc));
                     return Ok(0);
                 }
                 _ => {}
             }
-            let stopped = self.step_each(simd, pc, instruction, left, memory)?;
-            if stopped != 0 || matches!(instruction, Instruction::Jump { .. } | Instruction::Branch { .. }) {
-                return Ok(stopped);
+            match self.step_each(simd, pc, &kernel.code[pc as usize], left, memory)? {
+                0 => pc += 1,
+                stopped => return Ok(stopped),
             }
-            pc += 1;
         }
     }
 

@@ -1,5 +1,7 @@
 //! Floating-point helpers, written without branches or library calls so that lane loops vectorise.
 
+use core::hint::select_unpredictable;
+
 use num_traits::Float;
 
 /// What the ALUs need of `f32` and `f64` beyond Rust's own operations.
@@ -46,12 +48,12 @@ macro_rules! real {
 
                 #[inline(always)]
                 fn min_or_nan(self, other: Self) -> Self {
-                    if self.is_nan() | other.is_nan() { Self::NAN } else { self.min_number(other) }
+                    select_unpredictable(self.is_nan() | other.is_nan(), Self::NAN, self.min_number(other))
                 }
 
                 #[inline(always)]
                 fn max_or_nan(self, other: Self) -> Self {
-                    if self.is_nan() | other.is_nan() { Self::NAN } else { self.max_number(other) }
+                    select_unpredictable(self.is_nan() | other.is_nan(), Self::NAN, self.max_number(other))
                 }
 
                 #[inline(always)]
@@ -78,12 +80,13 @@ macro_rules! real {
 
                 #[inline(always)]
                 fn split(self) -> (Self, i32) {
-                    let boost = if self.abs() < Self::MIN_POSITIVE { Self::MANTISSA_DIGITS as i32 } else { 0 };
+                    let boost = i32::from(self.abs() < Self::MIN_POSITIVE) * Self::MANTISSA_DIGITS as i32;
                     let bits = (self * power_of_two(boost)).to_bits();
                     let field = Self::INFINITY.to_bits();
                     let exponent = ((bits & field) >> FRACTION_BITS) as i32 - (BIAS - 1) - boost;
                     let mantissa = Self::from_bits(bits & !field | Self::to_bits(0.5));
-                    if (self == 0.0) | !self.is_finite() { (self, 0) } else { (mantissa, exponent) }
+                    let has_none = (self == 0.0) | (bits & field == field);
+                    (select_unpredictable(has_none, self, mantissa), select_unpredictable(has_none, 0, exponent))
                 }
             }
         };
@@ -150,7 +153,7 @@ pub fn from_bfloat(bits: u32) -> f32 {
 /// The nearest bfloat, ties to even.
 #[inline(always)]
 pub fn to_bfloat(value: f32) -> u32 {
-    if value.is_nan() { value.to_bits() >> 16 | 0x40 } else { round_off(value.to_bits(), 16) }
+    select_unpredictable(value.is_nan(), value.to_bits() >> 16 | 0x40, round_off(value.to_bits(), 16))
 }
 
 /// Drops the low `count` bits, rounding to nearest even.

@@ -87,6 +87,8 @@ operations! {
 
         FromI32(a: i32) -> F = a as F;
         FromU32(a: u32) -> F = a as F;
+        FromI64(a: i64) -> F = a as F;
+        FromU64(a: u64) -> F = a as F;
         ToI32(a: F) -> u32 = float::to_word(a as f64, i32::MIN.into(), i32::MAX.into());
         ToU32(a: F) -> u32 = float::to_word(a as f64, 0.0, u32::MAX.into());
     }
@@ -122,8 +124,6 @@ operations! {
 
     serial both {
         FRem(a: F, b: F) -> F = a % b;
-        FromI64(a: i64) -> F = a as F;
-        FromU64(a: u64) -> F = a as F;
         ToI64(a: F) -> i64 = a as i64;
         ToU64(a: F) -> u64 = a as u64;
         Pow(a: F, b: F) -> F = libm::pow(a as f64, b as f64) as F;

@@ -86,6 +86,11 @@ pub(super) struct Table<'a> {
 /// The rows of one chunk of lanes. A lane that is outside the table has one past `last`, or more.
 type Rows<S> = u32x16<S>;
 
+/// One lane's bytes, at any alignment. Volatile accesses of these keep the compiler from using the host's gather and
+/// scatter instructions, which are slower than sixteen plain ones.
+#[repr(C, packed)]
+struct Alone<T>(T);
+
 /// Where a chunk's lanes are in a table.
 enum Pattern {
     /// Lane 0 is in this row, and the bytes of all sixteen follow each other with no gap.
@@ -273,7 +278,8 @@ impl<'a> Table<'a> {
                     Pattern::Scattered(rows) => {
                         let mut values = [[E::zeroed(); N]; CHUNK_LANES];
                         for lane in 0..CHUNK_LANES {
-                            values[lane] = read(rows[lane]);
+                            // SAFETY: a row of the table.
+                            values[lane] = unsafe { self.pointer::<Alone<[E; N]>>(rows[lane]).read_volatile() }.0;
                         }
                         unpack(registers, results, chunk, values);
                     }
@@ -362,7 +368,7 @@ impl<'a> Table<'a> {
                             (blend(simd, lanes, rows, [rows[last]; _]), blend(simd, lanes, values, [values[last]; _]));
                         for (row, value) in rows.into_iter().zip(values) {
                             // SAFETY: a row of a writable table.
-                            unsafe { self.pointer::<[E; N]>(row).write_unaligned(value) };
+                            unsafe { self.pointer::<Alone<[E; N]>>(row).write_volatile(Alone(value)) };
                         }
                     }
                     _ => {

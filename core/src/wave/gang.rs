@@ -110,19 +110,20 @@ impl Gang<'_, '_> {
                 }
             }
             let is_call = matches!(self.launch.kernel.code[pc as usize], Instruction::Call { .. });
-            running &= !if is_call { earliest } else { self.run_block(simd, pc, earliest, memory)? };
+            running &= !if is_call { earliest } else { self.run_block(simd, pc, earliest, running, memory)? };
             any_ran |= !is_call;
         }
         Ok(any_ran)
     }
 
-    /// Runs the members in `together` from `pc` until they may part. Returns those that have stopped.
+    /// Runs the members in `together` from `pc` until they part, or may meet others that are `running`. Returns those that have stopped.
     #[inline(always)]
     fn run_block<S: Simd>(
         &mut self,
         simd: S,
         mut pc: u32,
         together: u64,
+        running: u64,
         memory: &mut FlatMemory<'_>,
     ) -> Result<u64, CrewFault> {
         let kernel = &self.launch.kernel;
@@ -143,7 +144,19 @@ impl Gang<'_, '_> {
                     return self.step_each(simd, pc, &Instruction::Jump { target }, left, memory);
                 }
                 Instruction::Branch { condition, then, otherwise } => {
-                    return self.step_each(simd, pc, &Instruction::Branch { condition, then, otherwise }, left, memory);
+                    let stopped =
+                        self.step_each(simd, pc, &Instruction::Branch { condition, then, otherwise }, left, memory)?;
+                    let (next, mut agree) = (self.members[left.trailing_zeros() as usize].wave.pc(), stopped == 0);
+                    for (number, lanes) in set_bits(left).zip(&mut waves) {
+                        let wave = &self.members[number].wave;
+                        (lanes.active, agree) = (wave.active(), agree & (wave.pc() == next));
+                    }
+                    // Going backwards passes no one, and nor does going anywhere with everyone.
+                    if !agree || next > pc && together != running {
+                        return Ok(stopped);
+                    }
+                    pc = next;
+                    continue;
                 }
                 Instruction::Barrier { half, order } => {
                     return self.step_each(simd, pc, &Instruction::Barrier { half, order }, left, memory);

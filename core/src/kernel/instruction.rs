@@ -118,12 +118,6 @@ pub enum TrapCause {
 }
 
 impl Instruction {
-    /// Whether it only computes each lane's result from that lane's registers.
-    #[inline(always)]
-    pub const fn is_arithmetic(&self) -> bool {
-        matches!(self, Self::Alu { .. } | Self::Move { .. })
-    }
-
     /// Calls `visit` with each register that the instruction reads or writes.
     ///
     /// # Panics

@@ -95,7 +95,7 @@ impl Wavefront {
             }) {
                 return Ok(Exit::Event(WaveEvent::Preempted));
             }
-            if instruction.is_arithmetic() {
+            if matches!(instruction, Instruction::Alu { .. } | Instruction::Move { .. }) {
                 let ahead =
                     if memory.ignores_arithmetic() { &code[pc as usize..] } else { core::slice::from_ref(instruction) };
                 self.advance(compute(simd, ahead, &[Lanes { registers, active }]));

@@ -25,7 +25,8 @@ pub type Outcome = Result<(), Box<dyn Error>>;
 pub type Reader = fn(&[u8]) -> Outcome;
 
 /// Each reader, by name.
-pub const READERS: [(&str, Reader); 5] = [("ir", ir), ("litmus", litmus), ("config", config), ("launch", launch), ("image", image)];
+pub const READERS: [(&str, Reader); 5] =
+    [("ir", ir), ("litmus", litmus), ("config", config), ("launch", launch), ("image", image)];
 
 const STEPS: u64 = 2000;
 const BUFFER_BYTES: u64 = 1024;
@@ -35,13 +36,21 @@ static CATALOG: LazyLock<Catalog> = LazyLock::new(|| Catalog::new(&[], &[]).unwr
 static DEVICES: LazyLock<Vec<Device>> = LazyLock::new(|| CATALOG.devices("mi300x,rx7900xtx,rx9070xt,hd7970").unwrap());
 /// Kernels with LDS, atomics, structs and variables, for configs and launch files to run.
 static SOURCES: LazyLock<[Arc<Source>; 3]> = LazyLock::new(|| {
-    let texts = [include_str!("../../../examples/reduce/reduce.ll"), include_str!("../../../examples/list/list.ll"), include_str!("../../../examples/saxpy/saxpy.ll")];
+    let texts = [
+        include_str!("../../../examples/reduce/reduce.ll"),
+        include_str!("../../../examples/list/list.ll"),
+        include_str!("../../../examples/saxpy/saxpy.ll"),
+    ];
     texts.map(|text| Arc::new(Source::from_ir(Path::new("kernel.ll"), text.as_bytes()).unwrap()))
 });
 
 /// The reader called `name`.
 pub fn reader(name: &str) -> Reader {
-    READERS.into_iter().find(|&(known, _)| known == name).expect("the readers are ir, litmus, config, launch and image").1
+    READERS
+        .into_iter()
+        .find(|&(known, _)| known == name)
+        .expect("the readers are ir, litmus, config, launch and image")
+        .1
 }
 
 /// One of `choices`, as the length of `input` decides.
@@ -53,7 +62,13 @@ fn pick<'a, T>(choices: &'a [T], input: &[u8]) -> &'a T {
 fn run(program: &Program, dispatch: &Dispatch, memory: &mut DeviceMemory, input: &[u8]) -> Outcome {
     let options = RunOptions { threads: NonZeroUsize::MIN, max_steps: Some(STEPS), ..RunOptions::default() };
     let findings = match input.len() % 7 {
-        0 => check(program, dispatch, memory, &CheckOptions { run: options, seeds: Some(vec![1]), ..CheckOptions::default() })?.findings(),
+        0 => check(
+            program,
+            dispatch,
+            memory,
+            &CheckOptions { run: options, seeds: Some(vec![1]), ..CheckOptions::default() },
+        )?
+        .findings(),
         1 => program.run_weak(dispatch, memory, &options, Default::default(), &mut ())?.findings,
         _ => program.run(dispatch, memory, &options)?.findings,
     };
@@ -67,10 +82,14 @@ fn run_any(source: &Arc<Source>, device: &Device, input: &[u8]) -> Outcome {
     let program = Program::new(source, kernel, device)?;
     Variables::load(source, &mut memory)?;
     let mut arguments = Vec::new();
-    for parameter in program.signature().parameters.iter().take_while(|parameter| u64::from(parameter.size) <= BUFFER_BYTES) {
+    for parameter in
+        program.signature().parameters.iter().take_while(|parameter| u64::from(parameter.size) <= BUFFER_BYTES)
+    {
         arguments.push(match parameter.kind {
             ParameterKind::Local { .. } => Argument::Local(64),
-            ParameterKind::Value => Argument::Value((0..parameter.size).map(|byte| if byte == 0 { 5 } else { 0 }).collect()),
+            ParameterKind::Value => {
+                Argument::Value((0..parameter.size).map(|byte| if byte == 0 { 5 } else { 0 }).collect())
+            }
             ParameterKind::Buffer => {
                 let buffer = memory.allocate("a buffer", BUFFER_BYTES)?;
                 Argument::Value(memory.address(buffer).to_le_bytes().into())
@@ -121,7 +140,9 @@ fn image(input: &[u8]) -> Outcome {
     let storage: &mut [MaybeUninit<u8>] = storage.spare_capacity_mut();
     for device in Image::open(bytes)?.devices().take(2) {
         _ = Fast::default().start(&device, storage)?.step(STEPS as u32);
-        let plugin = [&wavetank_gfx942::TABLE, &wavetank_gfx11::TABLE].into_iter().find(|&plugin| Weak::seeded(1).storage(&device, plugin).is_ok());
+        let plugin = [&wavetank_gfx942::TABLE, &wavetank_gfx11::TABLE]
+            .into_iter()
+            .find(|&plugin| Weak::seeded(1).storage(&device, plugin).is_ok());
         _ = Weak::seeded(1).start(&device, plugin.ok_or("no plugin fits")?, storage)?.step(STEPS as u32);
     }
     Ok(())
@@ -134,7 +155,8 @@ mod tests {
     use super::*;
 
     fn inputs(folder: &str) -> impl Iterator<Item = (String, Vec<u8>)> {
-        let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap().map(|entry| entry.unwrap());
+        let files =
+            fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap().map(|entry| entry.unwrap());
         files.map(|file| (file.file_name().into_string().unwrap(), fs::read(file.path()).unwrap()))
     }
 
@@ -142,7 +164,10 @@ mod tests {
     #[test]
     fn good_input_is_run_to_its_end() {
         inputs("../../configs").for_each(|(name, input)| config(&input).expect(&name));
-        inputs("../../examples/litmus").filter(|(name, _)| name.ends_with(".litmus")).take(1).for_each(|(name, input)| litmus(&input).expect(&name));
+        inputs("../../examples/litmus")
+            .filter(|(name, _)| name.ends_with(".litmus"))
+            .take(1)
+            .for_each(|(name, input)| litmus(&input).expect(&name));
         ir(include_bytes!("../../../examples/list/list.ll")).unwrap();
     }
 

@@ -6,6 +6,7 @@
 mod audit;
 mod check;
 mod compile;
+mod completions;
 mod console;
 mod devices;
 mod doctor;
@@ -69,6 +70,8 @@ enum Command {
     Compile(compile::Compile),
     /// Try the compiler and the libraries that are found; --install gets them
     Doctor(doctor::Doctor),
+    /// Print a script that completes commands and options in a shell
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -86,6 +89,7 @@ impl Command {
             Self::Devices(command) => command.run(console),
             Self::Compile(command) => command.run(console),
             Self::Doctor(command) => command.run(console),
+            Self::Completions(command) => command.run(console),
         }
     }
 }

@@ -18,6 +18,7 @@ pub mod image;
 pub mod kernel;
 pub mod launch;
 pub mod legalizer;
+pub mod matrix;
 pub mod memory;
 pub mod observe;
 pub mod plugin;

@@ -209,6 +209,22 @@ typedef uint16_t WtFeatures;
 #define WtFeatures_CUMULATIVE_WRITEBACK (uint16_t)32
 // Other work-items can reach scratch, so atomics on it are flat ones. Without it they are plain accesses.
 #define WtFeatures_SCRATCH_ATOMICS (uint16_t)64
+// The MFMA instructions that every processor with any has.
+#define WtFeatures_MFMA (uint16_t)128
+// The MFMA instructions on two bfloats per lane, and the single-block ones on four bytes.
+#define WtFeatures_MFMA_SHORT (uint16_t)256
+// The MFMA instructions on four bfloats per lane, and those on doubles.
+#define WtFeatures_MFMA_1K (uint16_t)512
+// The MFMA instructions on eight bytes per lane.
+#define WtFeatures_MFMA_8_BYTES (uint16_t)1024
+// The MFMA instructions on floats of reduced precision.
+#define WtFeatures_MFMA_XF32 (uint16_t)2048
+// The MFMA instructions on sixteen bytes per lane.
+#define WtFeatures_MFMA_16_BYTES (uint16_t)4096
+// The 16x16x16 WMMA instructions, with all of both factors in every sixteen lanes.
+#define WtFeatures_WMMA_REPLICATED (uint16_t)8192
+// The 16x16x16 WMMA instructions, with each element of a factor in one lane.
+#define WtFeatures_WMMA_SPREAD (uint16_t)16384
 
 // A set of wait counters: bit `i` stands for entry `i` of the generation's counter table.
 typedef uint16_t WtCounters;
@@ -404,6 +420,8 @@ typedef struct {
     WtSpaces spaces;
     // Everything else.
     WtHints hints;
+    // The cache bits that an intrinsic spells out. The policy's are added to them.
+    WtBits bits;
 } WtMemoryOp;
 
 // Which of a wave's earlier accesses must complete, and for whom.

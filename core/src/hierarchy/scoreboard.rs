@@ -94,6 +94,9 @@ fn visit_operands(kernel: &Kernel<'_>, instruction: &Instruction, mut visit: imp
             src.into_iter().for_each(|reg| visit(reg, Width::Word));
             visit(dst, wide_if(op == CrossLaneOp::Ballot));
         }
+        Instruction::Matrix { index } => {
+            kernel.matrices[index as usize].registers().for_each(|reg| visit(reg, Width::Word));
+        }
         Instruction::Special { value, dst } => visit(dst, wide_if(value == Special::Clock)),
         Instruction::Access { index } => {
             let access = &kernel.accesses[index as usize];

@@ -82,6 +82,7 @@ impl<'a> Device<'a> {
             code: table(image, record.code, "instructions")?,
             functions: table(image, record.functions, "functions")?,
             accesses: table(image, record.accesses, "accesses")?,
+            matrices: table(image, record.matrices, "matrix instructions")?,
             orders: table(image, record.orders, "memory operations")?,
             constants: table(image, record.constants, "constants")?,
             lane_tables: table(image, record.lane_tables, "lane tables")?,

@@ -89,6 +89,8 @@ pub struct DeviceRecord {
     pub functions: Span,
     /// [`KernelParts::accesses`](crate::kernel::KernelParts::accesses).
     pub accesses: Span,
+    /// [`KernelParts::matrices`](crate::kernel::KernelParts::matrices).
+    pub matrices: Span,
     /// [`KernelParts::orders`](crate::kernel::KernelParts::orders).
     pub orders: Span,
     /// [`KernelParts::constants`](crate::kernel::KernelParts::constants).

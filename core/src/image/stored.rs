@@ -12,7 +12,8 @@ use super::format::{BufferRecord, DeviceRecord};
 use crate::alu::AluOp;
 use crate::alu::atomic::{AtomicOp, FloatFormat, FloatOp};
 use crate::kernel::*;
-use crate::legalizer::{CacheOp, Explicit, Hints, MemoryOp, OpKind, Ordering, Scope, Spaces};
+use crate::legalizer::{Bits, CacheOp, Explicit, Hints, MemoryOp, OpKind, Ordering, Scope, Spaces};
+use crate::matrix::Matrix;
 
 /// A type that an image holds.
 pub trait Stored: CheckedBitPattern {
@@ -76,7 +77,7 @@ macro_rules! enums {
 }
 
 unpadded!(u8, u32, i32, u64, [u8; 12], [u8; 64], Reg, [Reg; 3], [Reg; 4]);
-unpadded!(Function, Spaces, Hints, CacheOp, BufferRecord, DeviceRecord);
+unpadded!(Function, Matrix, Spaces, Hints, Bits, CacheOp, BufferRecord, DeviceRecord);
 
 fieldless!(AluOp, Width, CrossLaneOp, Axis, BarrierHalf, TrapCause, Segment, IndexKind);
 fieldless!(FloatOp, FloatFormat, OpKind, Ordering, Scope);
@@ -84,7 +85,7 @@ fieldless!(FloatOp, FloatFormat, OpKind, Ordering, Scope);
 structs! {
     Address { base, index, offset, kind, shift }
     Access { address, data, order, op, segment, size, count }
-    MemoryOp { kind, ordering, failure, scope, spaces, hints }
+    MemoryOp { kind, ordering, failure, scope, spaces, hints, bits }
     Constant { dst, width, value }
 }
 
@@ -93,6 +94,7 @@ enums! {
         Alu { op, width, dst, src },
         Move { width, dst, src },
         CrossLane { op, dst, src },
+        Matrix { index },
         Special { value, dst },
         Access { index },
         Fence { order },

@@ -2,7 +2,7 @@
 
 use bytemuck::CheckedBitPattern;
 
-use super::{Access, Reg, Width};
+use super::{Access, KernelParts, Reg, Width};
 use crate::alu::AluOp;
 
 /// One instruction, run once for a whole wave.
@@ -20,12 +20,14 @@ pub enum Instruction {
     Move { width: Width, dst: Reg, src: Reg },
     /// An operation in which lanes read each other's 32-bit values.
     CrossLane { op: CrossLaneOp, dst: Reg, src: [Reg; 3] },
+    /// Runs an entry of [`KernelParts::matrices`].
+    Matrix { index: u32 },
     /// Reads something that the hardware knows about the wave.
     Special { value: Special, dst: Reg },
 
-    /// Runs an entry of [`KernelParts::accesses`](super::KernelParts::accesses).
+    /// Runs an entry of [`KernelParts::accesses`].
     Access { index: u32 },
-    /// A fence, described by an entry of [`KernelParts::orders`](super::KernelParts::orders).
+    /// A fence, described by an entry of [`KernelParts::orders`].
     Fence { order: u32 },
     /// A wait or cache instruction that the kernel spells out itself, numbered by the front end.
     Explicit { index: u32 },
@@ -121,9 +123,9 @@ impl Instruction {
     /// Calls `visit` with each register that the instruction reads or writes.
     ///
     /// # Panics
-    /// If it names an access that `accesses` lacks.
+    /// If it names a table entry that `kernel` lacks.
     #[inline]
-    pub fn visit_registers(&self, accesses: &[Access], visit: impl FnMut(Reg)) {
+    pub fn visit_registers(&self, kernel: &KernelParts<'_>, visit: impl FnMut(Reg)) {
         let registers: &[Reg] = match *self {
             Self::Alu { dst, src: [a, b, c], .. } | Self::CrossLane { dst, src: [a, b, c], .. } => &[dst, a, b, c],
             Self::Move { dst, src, .. } => &[dst, src],
@@ -131,8 +133,9 @@ impl Instruction {
             | Self::Branch { condition: reg, .. }
             | Self::Call { callee: reg, .. }
             | Self::ResizeStack { top: reg } => &[reg],
+            Self::Matrix { index } => return kernel.matrices[index as usize].registers().for_each(visit),
             Self::Access { index } => {
-                let Access { address, data: [a, b, c, d], .. } = accesses[index as usize];
+                let Access { address, data: [a, b, c, d], .. } = kernel.accesses[index as usize];
                 &[address.base, address.index, a, b, c, d]
             }
             Self::Fence { .. }

@@ -18,6 +18,7 @@ pub use register::{CHUNK_LANES, Chunk, Reg, Width};
 pub use validate::InvalidKernel;
 
 use crate::legalizer::MemoryOp;
+use crate::matrix::Matrix;
 use crate::shape::WaveSize;
 
 /// A kernel's tables, not yet checked.
@@ -32,6 +33,8 @@ pub struct KernelParts<'a> {
     pub functions: &'a [Function],
     /// The memory instructions.
     pub accesses: &'a [Access],
+    /// The matrix instructions.
+    pub matrices: &'a [Matrix],
     /// The distinct memory operations, for the legalizer.
     pub orders: &'a [MemoryOp],
     /// How to fill the constant bank, in order, once per launch.

@@ -1,6 +1,7 @@
 //! The checks that turn raw tables into a [`Kernel`](super::Kernel).
 
 use super::{Access, AccessOp, Address, Constant, ConstantValue, Instruction, KernelParts, Needs, Reg};
+use crate::matrix::Matrix;
 
 /// The table entry that made a kernel invalid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -14,6 +15,8 @@ pub enum InvalidKernel {
     Instruction(usize),
     #[error("memory access {0} of the kernel is malformed")]
     Access(usize),
+    #[error("matrix instruction {0} of the kernel is malformed")]
+    Matrix(usize),
     #[error("constant {0} of the kernel is malformed")]
     Constant(usize),
 }
@@ -41,6 +44,7 @@ pub(super) fn check(kernel: &KernelParts<'_>) -> Result<(), InvalidKernel> {
         InvalidKernel::Function,
     )?;
     all(kernel.accesses, |access| valid_access(kernel, access), InvalidKernel::Access)?;
+    all(kernel.matrices, Matrix::is_valid, InvalidKernel::Matrix)?;
     all(kernel.constants, |constant| valid_constant(kernel, constant), InvalidKernel::Constant)?;
     all(kernel.code, |instruction| valid_instruction(kernel, instruction), InvalidKernel::Instruction)?;
     match kernel.code.last() {
@@ -81,6 +85,7 @@ fn valid_instruction(kernel: &KernelParts<'_>, instruction: &Instruction) -> boo
         | Instruction::Move { dst, .. }
         | Instruction::CrossLane { dst, .. }
         | Instruction::Special { dst, .. } => !dst.is_constant(),
+        Instruction::Matrix { index } => (index as usize) < kernel.matrices.len(),
         Instruction::Access { index } => (index as usize) < kernel.accesses.len(),
         Instruction::Fence { order } | Instruction::Barrier { order, .. } => (order as usize) < kernel.orders.len(),
         Instruction::Jump { target } => in_code(target),
@@ -93,7 +98,7 @@ fn valid_instruction(kernel: &KernelParts<'_>, instruction: &Instruction) -> boo
         | Instruction::Trap { .. } => true,
     };
     if valid {
-        instruction.visit_registers(kernel.accesses, |reg| valid &= readable(kernel, reg));
+        instruction.visit_registers(kernel, |reg| valid &= readable(kernel, reg));
     }
     valid
 }

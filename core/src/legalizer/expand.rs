@@ -2,20 +2,15 @@
 //! waits that LLVM leaves to a later pass: before a barrier, and after each access under precise memory.
 
 use super::{
-    Bits, CacheOps, Counters, Hints, MemoryOp, OpKind, Ordering, Policy, PolicyError, Scope, Sequence, Spaces, Step,
-    Steps, WaitQuery,
+    CacheOps, Counters, Hints, MemoryOp, OpKind, Ordering, Policy, PolicyError, Scope, Sequence, Spaces, Step, Steps,
+    WaitQuery,
 };
 use crate::plugin::{Features, Traffic};
 
 /// The waits, cache bits and cache instructions that `op` gets under `policy`.
 pub fn legalize<P: Policy + ?Sized>(op: &MemoryOp, policy: &P) -> Result<Sequence, PolicyError> {
-    legalize_with_bits(op, Bits::empty(), policy)
-}
-
-/// The same for an access that already has cache bits, as those of some intrinsics do.
-pub fn legalize_with_bits<P: Policy + ?Sized>(op: &MemoryOp, bits: Bits, policy: &P) -> Result<Sequence, PolicyError> {
     let expansion = Expansion::new(op, policy);
-    let mut sequence = Sequence { bits, ..Sequence::default() };
+    let mut sequence = Sequence { bits: op.bits, ..Sequence::default() };
     match op.kind {
         OpKind::Barrier => push_wait(&mut sequence.before, policy.machine().barrier_wait),
         OpKind::Fence => expansion.fence(&mut sequence.before)?,

@@ -8,7 +8,7 @@ mod operation;
 mod policy;
 mod sequence;
 
-pub use expand::{legalize, legalize_with_bits};
+pub use expand::legalize;
 pub use operation::{Hints, MemoryOp, OpKind, Ordering, Scope, Spaces};
 pub use policy::{Mode, Policy, PolicyError, WaitQuery};
 pub use sequence::{Bits, CacheOp, CacheOps, Counters, Explicit, MAX_CACHE_OPS, Sequence, Step, Steps};

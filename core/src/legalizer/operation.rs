@@ -1,6 +1,8 @@
 //! A memory operation as the source states it, before any generation has a say.
 
 use bitflags::bitflags;
+
+use super::Bits;
 use bytemuck::{CheckedBitPattern, Pod, Zeroable};
 
 /// What a memory operation does.
@@ -119,13 +121,23 @@ pub struct MemoryOp {
     pub spaces: Spaces,
     /// Everything else.
     pub hints: Hints,
+    /// The cache bits that an intrinsic spells out. The policy's are added to them.
+    pub bits: Bits,
 }
 
 impl MemoryOp {
     /// An access that is neither atomic nor hinted.
     pub const fn plain(kind: OpKind, spaces: Spaces) -> Self {
         let ordering = Ordering::NotAtomic;
-        Self { kind, ordering, failure: ordering, scope: Scope::System, spaces, hints: Hints::empty() }
+        Self {
+            kind,
+            ordering,
+            failure: ordering,
+            scope: Scope::System,
+            spaces,
+            hints: Hints::empty(),
+            bits: Bits::empty(),
+        }
     }
 
     /// Whether it has any ordering, `unordered` included.

@@ -38,6 +38,12 @@ impl<'a> Step<'a> {
         self.position.pc
     }
 
+    /// The kernel that it is in.
+    #[inline]
+    pub fn kernel(&self) -> &'a Kernel<'a> {
+        self.position.kernel
+    }
+
     /// The instruction.
     #[inline]
     pub fn instruction(&self) -> &'a Instruction {

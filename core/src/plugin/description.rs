@@ -59,6 +59,22 @@ bitflags! {
         const CUMULATIVE_WRITEBACK = 32;
         /// Other work-items can reach scratch, so atomics on it are flat ones. Without it they are plain accesses.
         const SCRATCH_ATOMICS = 64;
+        /// The MFMA instructions that every processor with any has.
+        const MFMA = 128;
+        /// The MFMA instructions on two bfloats per lane, and the single-block ones on four bytes.
+        const MFMA_SHORT = 256;
+        /// The MFMA instructions on four bfloats per lane, and those on doubles.
+        const MFMA_1K = 512;
+        /// The MFMA instructions on eight bytes per lane.
+        const MFMA_8_BYTES = 1024;
+        /// The MFMA instructions on floats of reduced precision.
+        const MFMA_XF32 = 2048;
+        /// The MFMA instructions on sixteen bytes per lane.
+        const MFMA_16_BYTES = 4096;
+        /// The 16x16x16 WMMA instructions, with all of both factors in every sixteen lanes.
+        const WMMA_REPLICATED = 8192;
+        /// The 16x16x16 WMMA instructions, with each element of a factor in one lane.
+        const WMMA_SPREAD = 16384;
     }
 }
 

@@ -152,13 +152,20 @@ impl Turn<'_, '_> {
 
     #[inline(always)]
     fn compute<const N: usize>(&mut self, pc: u32, frame: u32, dst: Reg, src: [Reg; N]) {
-        let (weight, mut ready) = (self.device.plan.weights[pc as usize], self.ready(frame, src));
+        let ready = self.ready(frame, src);
+        *self.register(frame, dst) = self.issue(pc, ready);
+    }
+
+    /// Issues arithmetic whose operands are `ready` then. Returns when its result is.
+    #[inline(always)]
+    fn issue(&mut self, pc: u32, mut ready: Ready) -> Ready {
+        let weight = self.device.plan.weights[pc as usize];
         if weight.issue != 0 {
             self.await_result(ready);
             ready = Ready::new(ready.cycle().max(self.pace.cursor) + u64::from(weight.latency), pc);
             self.spend(weight);
         }
-        *self.register(frame, dst) = ready;
+        ready
     }
 
     /// Takes the wave up to `instruction`, and through it unless it is an access.
@@ -175,6 +182,14 @@ impl Turn<'_, '_> {
                 return Ok(self.compute(pc, frame, dst, src));
             }
             Instruction::Move { dst, src, .. } => return Ok(self.compute(pc, frame, dst, [src])),
+            Instruction::Matrix { index } => {
+                let matrix = &kernel.matrices[index as usize];
+                let operands = matrix.operands().into_iter().flatten();
+                let ready = operands.fold(Ready::default(), |latest, &reg| latest.max(*self.register(frame, reg)));
+                let ready = self.issue(pc, ready);
+                matrix.results().iter().for_each(|&reg| *self.register(frame, reg) = ready);
+                return Ok(());
+            }
             Instruction::Special { value, dst } => {
                 if value == Special::Clock {
                     self.pace.cursor = self.pace.clock;

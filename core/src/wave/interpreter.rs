@@ -131,6 +131,7 @@ impl Wavefront {
         match *instruction {
             Instruction::Alu { .. } | Instruction::Move { .. } | Instruction::Explicit { .. } => {}
             Instruction::CrossLane { op, dst, src } => op.execute(simd, registers, active, dst, src),
+            Instruction::Matrix { index } => kernel.matrices[index as usize].execute(simd, registers, active),
             Instruction::Special { value, dst } => match value {
                 Special::WorkitemId(axis) => {
                     workitem_ids(registers, active, dst, index * kernel.wave_size.lanes(), extent.projection(axis));

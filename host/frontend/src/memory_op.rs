@@ -19,22 +19,6 @@ pub fn spaces(space: AddressSpace) -> Spaces {
     }
 }
 
-/// A memory operation that an instruction stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Access {
-    /// The operation.
-    pub op: MemoryOp,
-    /// The cache bits that an intrinsic spells out, for
-    /// [`legalize_with_bits`](wavetank_core::legalizer::legalize_with_bits).
-    pub explicit_bits: Bits,
-}
-
-impl From<MemoryOp> for Access {
-    fn from(op: MemoryOp) -> Self {
-        Self { op, explicit_bits: Bits::empty() }
-    }
-}
-
 /// Describes the memory operations of one function.
 pub struct Describer<'a> {
     module: &'a Module,
@@ -76,9 +60,9 @@ impl<'a> Describer<'a> {
 
     /// Every operation that `instruction` stands for: that of [`Self::describe`], or those of an intrinsic
     /// that copies or sets memory, goes through a buffer descriptor, or loads straight into LDS.
-    pub fn accesses(&self, instruction: &Instruction) -> impl Iterator<Item = Access> + use<> {
+    pub fn accesses(&self, instruction: &Instruction) -> impl Iterator<Item = MemoryOp> + use<> {
         let accesses = match (self.describe(instruction), &instruction.op) {
-            (Some(op), _) => Some([Some(op.into()), None]),
+            (Some(op), _) => Some([Some(op), None]),
             (None, Op::Call { callee, arguments }) => {
                 self.name(callee).and_then(|name| self.intrinsic(name, arguments, instruction))
             }
@@ -87,7 +71,7 @@ impl<'a> Describer<'a> {
         accesses.into_iter().flatten().flatten()
     }
 
-    fn intrinsic(&self, name: &str, arguments: &[Operand], call: &Instruction) -> Option<[Option<Access>; 2]> {
+    fn intrinsic(&self, name: &str, arguments: &[Operand], call: &Instruction) -> Option<[Option<MemoryOp>; 2]> {
         // Each of these ends in a constant: `volatile` for the generic ones, else the cache policy.
         let last = match arguments.last()?.value {
             Value::Bits(bits) => bits,
@@ -97,7 +81,7 @@ impl<'a> Describer<'a> {
             let hints = if volatile { Hints::VOLATILE } else { Hints::empty() };
             MemoryOp { hints, ..MemoryOp::plain(kind, spaces) }
         };
-        let through = |kind, index: usize| Some(plain(kind, self.pointee(arguments.get(index)?)?, last == 1).into());
+        let through = |kind, index: usize| Some(plain(kind, self.pointee(arguments.get(index)?)?, last == 1));
         if name.starts_with("llvm.memcpy.") || name.starts_with("llvm.memmove.") {
             return Some([through(OpKind::Load, 1), through(OpKind::Store, 0)]);
         }
@@ -112,7 +96,7 @@ impl<'a> Describer<'a> {
         }
         // On a read-modify-write the lowest bit asks for the old value, and llc sets it from the result's use.
         let policy = if matches!(kind, OpKind::Load | OpKind::Store) { last } else { last & !1 };
-        Some([Some(Access { op: self.with_use(op, call), explicit_bits: Bits::new(policy as u8) }), None])
+        Some([Some(MemoryOp { bits: Bits::new(policy as u8), ..self.with_use(op, call) }), None])
     }
 
     /// Notes whether a read-modify-write's result is used.

@@ -22,6 +22,7 @@ impl Generation for Gfx11 {
 
     fn describe(target: &Target) -> Description {
         let mut machine = Gfx10::describe(target);
+        machine.features |= Features::WMMA_REPLICATED;
         machine.load_skips = padded([Rule::when(GLC, L0 | GL1)]);
         let [_, _, _, lds_direct, ..] = &mut machine.counters;
         lds_direct.counts = Traffic::empty();

@@ -53,7 +53,10 @@ impl Generation for Gfx12 {
         let write_back = CacheInstruction::write_back("global_wb", dirty);
         let both = CacheInstruction::write_back("global_wbinv", narrower);
         Description {
-            features: Features::FLAT | Features::SPLIT_BARRIERS | Features::CUMULATIVE_WRITEBACK,
+            features: Features::FLAT
+                | Features::SPLIT_BARRIERS
+                | Features::CUMULATIVE_WRITEBACK
+                | Features::WMMA_SPREAD,
             levels: padded([Level::write_through("l0", Part::ComputeUnit), Level::write_back("l2", Part::Die)]),
             load_skips: padded(narrower),
             store_skips: padded(narrower),

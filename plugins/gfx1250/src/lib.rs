@@ -28,6 +28,7 @@ impl Generation for Gfx1250 {
     fn describe(target: &Target) -> Description {
         let mut machine = Gfx12::describe(target);
         machine.features |= Features::CLUSTERS | Features::SCRATCH_ATOMICS;
+        machine.features -= Features::WMMA_SPREAD;
         machine.ordering_domain = Part::SimdPair;
         // These take the places of the three graphics counters.
         machine.counters[4..7].copy_from_slice(&[

@@ -26,6 +26,7 @@ impl Generation for Gfx7 {
     fn describe(target: &Target) -> Description {
         let mut machine = Gfx6::describe(target);
         machine.features |= Features::FLAT;
+        machine.features.set(Features::MFMA | Features::MFMA_SHORT, target.processor == 0x908);
         machine.barrier_wait = VMCNT | LGKMCNT;
         machine.cache_instructions[1] =
             CacheInstruction::invalidate("buffer_wbinvl1_vol", [Rule::always(Levels::FIRST)]);

@@ -26,6 +26,7 @@ impl Generation for Gfx90a {
     fn describe(target: &Target) -> Description {
         let mut machine = Gfx7::describe(target);
         machine.features -= Features::GDS;
+        machine.features |= Features::MFMA | Features::MFMA_SHORT | Features::MFMA_1K;
         machine.barrier_wait = Counters::empty();
         machine.workgroup_span = if target.mode.tgsplit { Part::Die } else { Part::ComputeUnit };
         machine.cache_instructions[2] = CacheInstruction::invalidate("buffer_invl2", [Rule::always(L2)]);

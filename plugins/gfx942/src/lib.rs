@@ -35,7 +35,10 @@ impl Generation for Gfx942 {
         let workgroup = Rule::when(SC0, L1.when(target.mode.tgsplit));
         let agent = Rule::when(SC1, L1 | private_l2);
         let system = Rule::when(SC0 | SC1, L1 | L2);
+        let inherited = Gfx90a::describe(target);
+        let own_mfma = if target.processor == 0x950 { Features::MFMA_16_BYTES } else { Features::MFMA_XF32 };
         Description {
+            features: (inherited.features - Features::MFMA_SHORT) | Features::MFMA_8_BYTES | own_mfma,
             load_skips: [workgroup, agent, system, Rule::when(NT, L1)],
             store_skips: padded([agent, system]),
             // On a read-modify-write, sc0 asks for the old value and sc1 alone means the system.
@@ -45,7 +48,7 @@ impl Generation for Gfx942 {
                 CacheInstruction::invalidate("buffer_inv", [workgroup, agent, system]),
                 CacheInstruction::write_back("buffer_wbl2", [Rule::when(SC1, private_l2), Rule::when(SC0 | SC1, L2)]),
             ]),
-            ..Gfx90a::describe(target)
+            ..inherited
         }
     }
 

@@ -7,7 +7,8 @@ mod undefined;
 mod usage;
 
 use wavetank_core::alu::AluOp;
-use wavetank_core::kernel::{Access, AccessOp, CrossLaneOp, Instruction, Reg, Width};
+use wavetank_core::kernel::{Access, AccessOp, CHUNK_LANES, CrossLaneOp, Instruction, Reg, Width};
+use wavetank_core::matrix::Matrix;
 use wavetank_core::observe::Step;
 
 pub use undefined::Undefined;
@@ -87,6 +88,9 @@ impl Marks {
                 (dst, join(labels, self.get(step, dst).only(!active), self.get(step, src).only(active)))
             }
             Instruction::CrossLane { op, dst, src } => (dst, self.exchanged(step, op, src, labels)),
+            Instruction::Matrix { index } => {
+                return self.multiplied(step, &step.kernel().matrices[index as usize], labels);
+            }
             Instruction::Special { dst, .. } => (dst, Mark::default()),
             Instruction::Branch { condition: reg, .. } | Instruction::Call { callee: reg, .. } => {
                 return self.sink(step, reg, active, Sink::Branch, labels);
@@ -146,6 +150,28 @@ impl Marks {
             _ => {}
         }
         marks.into_iter().fold(Mark::default(), |all, mark| join(labels, all, mark))
+    }
+
+    /// An element of the result is tainted by its row of A, its column of B, and its own addend.
+    fn multiplied(&mut self, step: &Step<'_>, matrix: &Matrix, labels: &mut impl Labels) {
+        const CHUNK: u64 = (1 << CHUNK_LANES) - 1;
+        let [a, b, addends] = matrix.operands();
+        let [a, b] = [a, b]
+            .map(|factor| factor.iter().fold(Mark::default(), |all, &reg| join(labels, all, self.get(step, reg))));
+        let chunks = if a.lanes | b.lanes == 0 { 0 } else { 64 / CHUNK_LANES };
+        let [a, b] = [a, b].map(|mark| spread(labels, mark, mark.lanes));
+        for (result, (&addend, &dst)) in addends.iter().zip(matrix.results()).enumerate() {
+            let (mut by_row, mut by_column) = (0, 0);
+            for chunk in 0..chunks {
+                for (row, column) in matrix.layout.factors(chunk, result) {
+                    by_row |= ((a.lanes >> row & 1) * CHUNK) << (chunk * CHUNK_LANES);
+                    by_column |= (b.lanes >> (column * CHUNK_LANES) & CHUNK) << (chunk * CHUNK_LANES);
+                }
+            }
+            let product = join(labels, Mark { lanes: by_row, ..a }, Mark { lanes: by_column, ..b });
+            let mark = join(labels, product, self.get(step, addend));
+            self.set(step, dst, mark.only(step.active().mask()));
+        }
     }
 
     fn exchanged(&self, step: &Step<'_>, op: CrossLaneOp, src: [Reg; 3], labels: &mut impl Labels) -> Mark {

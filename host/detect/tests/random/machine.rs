@@ -197,6 +197,7 @@ impl Tables {
             code: &self.code,
             functions: &[Function { entry: 0, private_bytes: 0, private_align: 4, steering_chunks: 16 }],
             accesses: &self.accesses,
+            matrices: &[],
             orders: &self.orders,
             constants: &self.constants,
             lane_tables: &[],

@@ -86,11 +86,10 @@ fn atomic(rng: &mut Rng, kind: OpKind, spaces: Spaces, sloppiness: u32) -> Memor
     let scopes: &[_] =
         if narrow { &[Scope::Wavefront, Scope::Workgroup, Scope::Workgroup, Scope::Cluster] } else { &[Scope::Agent] };
     MemoryOp {
-        kind,
         ordering: pick(rng, orderings),
         failure: if kind == OpKind::CompareExchange { pick(rng, &[Monotonic, Acquire]) } else { NotAtomic },
         scope: pick(rng, scopes),
-        spaces,
         hints: if one_space { Hints::ONE_ADDRESS_SPACE } else { Hints::empty() },
+        ..MemoryOp::plain(kind, spaces)
     }
 }

@@ -71,8 +71,20 @@ pub(super) fn link(module: &Module, kernel: FunctionId, options: &Options) -> Re
         let (mnemonic, operands) = text.split_once(' ').unwrap_or((text, ""));
         Explicit { mnemonic: mnemonic.into(), operands: operands.into(), origin: sites[*site as usize].origin }
     });
+    let required = output.required.iter().map(|&(features, site)| (features, sites[site as usize].origin)).collect();
     let (explicit, registers, tables) = (explicit.collect(), output.registers, output.tables);
-    Ok(Lowered { signature, arguments, lds, explicit, prints, registers, wave_size: options.wave_size, tables, sites })
+    Ok(Lowered {
+        signature,
+        arguments,
+        lds,
+        explicit,
+        required,
+        prints,
+        registers,
+        wave_size: options.wave_size,
+        tables,
+        sites,
+    })
 }
 
 impl Functions {

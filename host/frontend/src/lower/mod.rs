@@ -21,7 +21,9 @@ mod variables;
 
 use wavetank_core::kernel::{Access, Constant, Function, Instruction, Kernel, KernelParts, Needs};
 use wavetank_core::legalizer::MemoryOp;
+use wavetank_core::matrix::Matrix;
 use wavetank_core::memory::layout;
+use wavetank_core::plugin::Features;
 use wavetank_core::shape::WaveSize;
 
 pub use amend::Amendment;
@@ -104,6 +106,7 @@ struct Tables {
     sites: Vec<SiteId>,
     functions: Vec<Function>,
     accesses: Vec<Access>,
+    matrices: Vec<Matrix>,
     orders: Vec<MemoryOp>,
     constants: Vec<Constant>,
     lane_tables: Vec<[u8; 64]>,
@@ -121,6 +124,8 @@ pub struct Lowered {
     pub lds: LdsLayout,
     /// What each [`Instruction::Explicit`] stands for.
     pub explicit: Vec<Explicit>,
+    /// Each set of instructions that it uses and that only some devices have, with a place that uses it.
+    pub required: Vec<(Features, Origin)>,
     /// Whether it needs the [`printf`] buffer.
     pub prints: bool,
     /// The most 32-bit vector registers that one of its functions uses.
@@ -149,12 +154,13 @@ impl Lowered {
     }
 
     fn parts(&self) -> KernelParts<'_> {
-        let Tables { code, functions, accesses, orders, constants, lane_tables, needs, .. } = &self.tables;
+        let Tables { code, functions, accesses, matrices, orders, constants, lane_tables, needs, .. } = &self.tables;
         KernelParts {
             wave_size: self.wave_size,
             code,
             functions,
             accesses,
+            matrices,
             orders,
             constants,
             lane_tables,

@@ -54,11 +54,14 @@ fn overview(catalog: &Catalog, devices: &[Device]) -> Table {
     table
 }
 
-const FEATURES: [(Features, &str); 4] = [
+const FEATURES: [(Features, &str); 7] = [
     (Features::FLAT, "flat instructions"),
     (Features::SPLIT_BARRIERS, "split barriers"),
     (Features::CLUSTERS, "cluster scope"),
     (Features::SCRATCH_ATOMICS, "atomics on scratch"),
+    (Features::MFMA, "MFMA"),
+    (Features::WMMA_REPLICATED, "WMMA with replicated factors"),
+    (Features::WMMA_SPREAD, "WMMA"),
 ];
 
 fn details(device: &Device) -> String {

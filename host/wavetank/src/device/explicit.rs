@@ -1,6 +1,6 @@
-//! The meaning, on one device, of the waits and cache instructions that a kernel spells out.
+//! The meaning, on one device, of the waits, cache instructions and cache bits that a kernel spells out.
 
-use wavetank_core::legalizer::{CacheOp, Explicit};
+use wavetank_core::legalizer::{CacheOp, Explicit, MemoryOp};
 use wavetank_core::plugin::{Carriers, ExplicitWait, Machine};
 use wavetank_frontend::ir::Function;
 
@@ -10,10 +10,7 @@ use crate::{Error, Result};
 impl Device {
     /// What `mnemonic operands`, in the assembler's spelling, does in `function`. `machine` is that of its mode.
     pub fn explicit(&self, machine: &Machine, function: &Function, mnemonic: &str, operands: &str) -> Result<Explicit> {
-        let lacks = |what: &str| {
-            Error::new(format!("{} has no {what}", self.name))
-                .help(format!("it belongs to another generation than {}; pick another --device", self.processor()))
-        };
+        let lacks = |what: &str| self.lacks(what);
         let words = operands.split([' ', '\t', ',', '&']).filter(|word| !word.is_empty() && *word != "null");
         if let Some(instruction) = machine.cache_instruction_named(mnemonic) {
             let bits = |word| {
@@ -45,6 +42,21 @@ impl Device {
             }
         }
         Ok(Explicit::wait(if operands.trim().is_empty() { everything.to_vec() } else { waits }))
+    }
+
+    /// The refusal of a kernel that uses `what`, which is another generation's.
+    pub fn lacks(&self, what: &str) -> Error {
+        Error::new(format!("{} has no {what}", self.name))
+            .help(format!("it belongs to another generation than {}; pick another --device", self.processor()))
+    }
+
+    /// Refuses the cache bits that an intrinsic spells out, unless `machine` has a name for each.
+    pub fn check_bits(&self, machine: &Machine, op: &MemoryOp) -> Result<()> {
+        let named = machine.bit_names(Carriers::of(op.kind), op.bits);
+        match named.fold(op.bits, |left, name| left - name.field) {
+            unknown if unknown.is_empty() => Ok(()),
+            unknown => Err(self.lacks(&format!("cache-policy bits {:#x} on such an access", unknown.bits()))),
+        }
     }
 
     /// The fields of `s_waitcnt` move from one major version of the architecture to the next.

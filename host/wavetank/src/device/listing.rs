@@ -4,10 +4,10 @@ use std::collections::hash_map;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use wavetank_core::legalizer::{Mode, Policy, Spaces, legalize_with_bits};
+use wavetank_core::legalizer::{MemoryOp, Mode, Policy, Spaces, legalize};
 use wavetank_core::plugin::{Features, PluginPolicy};
 use wavetank_frontend::ir::{FunctionId, LocationId};
-use wavetank_frontend::memory_op::{Access, Describer};
+use wavetank_frontend::memory_op::Describer;
 
 use super::{Device, spelling};
 use crate::{Error, Result, Source};
@@ -72,7 +72,7 @@ impl Device {
             for instruction in function.instructions() {
                 let (line, location) = (instruction.line, instruction.location);
                 for access in describer.accesses(instruction) {
-                    if access.op.spaces == Spaces::GDS && !self.machine.features.contains(Features::GDS) {
+                    if access.spaces == Spaces::GDS && !self.machine.features.contains(Features::GDS) {
                         return Ok(Err(
                             Error::new(format!("{} has no GDS", self.name)).at(source.place(line, location))
                         ));
@@ -90,7 +90,7 @@ impl Device {
 struct Expander<'a> {
     device: &'a Device,
     policy: PluginPolicy,
-    known: FxHashMap<Access, Rc<Expansion>>,
+    known: FxHashMap<MemoryOp, Rc<Expansion>>,
 }
 
 impl<'a> Expander<'a> {
@@ -98,14 +98,13 @@ impl<'a> Expander<'a> {
         Ok(Self { device, policy: device.policy(mode)?, known: FxHashMap::default() })
     }
 
-    fn expand(&mut self, access: Access) -> Result<Rc<Expansion>> {
+    fn expand(&mut self, access: MemoryOp) -> Result<Rc<Expansion>> {
         if let Some(known) = self.known.get(&access) {
             return Ok(known.clone());
         }
-        let sequence = legalize_with_bits(&access.op, access.explicit_bits, &self.policy)
-            .map_err(|cause| self.device.blame_plugin(cause))?;
-        let steps = spelling::sequence(self.policy.machine(), &access.op, &sequence);
-        let expansion = Rc::new(Expansion { operation: spelling::operation(&access.op), steps });
+        let sequence = legalize(&access, &self.policy).map_err(|cause| self.device.blame_plugin(cause))?;
+        let steps = spelling::sequence(self.policy.machine(), &access, &sequence);
+        let expansion = Rc::new(Expansion { operation: spelling::operation(&access), steps });
         self.known.insert(access, expansion.clone());
         Ok(expansion)
     }

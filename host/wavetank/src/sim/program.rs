@@ -75,6 +75,18 @@ impl Program {
         if let Some(pc) = gds.filter(|_| !machine.features.contains(Features::GDS)) {
             return Err(source.error(lowered.origin(pc as u32).error(format!("{} has no GDS", device.name()))));
         }
+        if let Some((_, origin)) = lowered.required.iter().find(|&&(features, _)| !machine.features.contains(features))
+        {
+            return Err(device.lacks("such matrix instruction").at(source.place(origin.line, origin.location)));
+        }
+        for (pc, instruction) in (0..).zip(code.code) {
+            if let Instruction::Access { index } = *instruction {
+                let (op, origin) = (&code.orders[code.accesses[index as usize].order as usize], lowered.origin(pc));
+                device
+                    .check_bits(&machine, op)
+                    .map_err(|error| error.at(source.place(origin.line, origin.location)))?;
+            }
+        }
         let sequences = legalized(&code, &policy, device)?;
         let explicit = lowered.explicit.iter().map(|spelled| {
             let meaning = device.explicit(&machine, function, &spelled.mnemonic, &spelled.operands);

@@ -11,7 +11,7 @@ use wavetank_core::kernel::{Reg, Width};
 
 use super::spans::Spans;
 use crate::lower::Options;
-use crate::lower::graph::{Graph, Value};
+use crate::lower::graph::{Graph, Kind, Value};
 use crate::lower::passes::dependencies;
 
 /// Where a value lives.
@@ -67,6 +67,11 @@ pub fn allocate(graph: &Graph, options: &Options, start: u32, is_entry: bool) ->
         Class { steers: !only_counts, vector: node.vector, width: node.width }
     };
     let spans = Spans::of(graph, class);
+    // The factors of a matrix instruction are widened here, and packed on the hardware, so their registers say little
+    // about what a compiler would spill.
+    let mut nodes = graph.blocks.iter().flat_map(|block| &block.nodes);
+    let limit =
+        if nodes.any(|&node| matches!(graph[node].kind, Kind::Matrix(_))) { u32::MAX } else { options.registers };
 
     let mut places = vec![None; graph.len()];
     let mut free = FxHashMap::<(Class, bool), Vec<u32>>::default();
@@ -86,7 +91,7 @@ pub fn allocate(graph: &Graph, options: &Options, start: u32, is_entry: bool) ->
         let take = |end: &mut u32, size| std::mem::replace(end, *end + size);
         places[value.index()] = Some(match reuse(false) {
             Some(position) => (false, position),
-            None if words > options.registers - registers => {
+            None if words > limit - registers => {
                 (true, reuse(true).unwrap_or_else(|| take(&mut spill_bytes, 4 * words)))
             }
             None => {
@@ -103,5 +108,11 @@ pub fn allocate(graph: &Graph, options: &Options, start: u32, is_entry: bool) ->
         Some(if spilled { Home::Spilled(place) } else { Home::Register(options.register(position, class.vector)) })
     };
     let homes = graph.values().map(home).collect();
-    Allocation { homes, steering_chunks: ends[0], end: ends[0] + ends[1], spill_bytes, registers }
+    Allocation {
+        homes,
+        steering_chunks: ends[0],
+        end: ends[0] + ends[1],
+        spill_bytes,
+        registers: registers.min(options.registers),
+    }
 }

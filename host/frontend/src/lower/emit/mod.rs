@@ -15,6 +15,7 @@ use wavetank_core::kernel::{
     Access, AccessOp, Address, Function, IndexKind, Instruction, Reg, Segment, Special, Width,
 };
 use wavetank_core::legalizer::{MemoryOp, OpKind, Spaces};
+use wavetank_core::plugin::Features;
 
 use super::graph::{BlockId, ENTRY, Exit, Graph, Kind, Value};
 use super::passes::Failure;
@@ -32,6 +33,8 @@ pub(super) struct Output {
     pub tables: Tables,
     /// The text and site of each [`Instruction::Explicit`].
     pub explicit: Vec<(Box<str>, SiteId)>,
+    /// The first site that requires each set of features.
+    pub required: Vec<(Features, SiteId)>,
     /// The most 32-bit vector registers that a function uses.
     pub registers: u32,
     bank: constants::Bank,

@@ -3,6 +3,7 @@
 use wavetank_core::alu::AluOp;
 use wavetank_core::kernel::{Access, Address, Function, Instruction, Reg, Width};
 use wavetank_core::legalizer::{MemoryOp, OpKind, Spaces};
+use wavetank_core::matrix::{Layout, Matrix};
 use wavetank_core::memory::layout;
 
 use super::{Emitter, Home, passing_registers};
@@ -42,6 +43,11 @@ impl Emitter<'_> {
                 return self.copy_value(home, node.operands[0], true);
             }
             Kind::Access(access, order) => return self.access(value, access, order),
+            Kind::Matrix(ref layout) => self.matrix(value, **layout),
+            Kind::Requires(features) => {
+                let is_new = self.output.required.iter().all(|&(known, _)| known != features);
+                return self.output.required.extend(is_new.then_some((features, node.site)));
+            }
             Kind::Call(function) => return self.call(value, function),
             Kind::Literal(_)
             | Kind::Argument { .. }
@@ -82,6 +88,18 @@ impl Emitter<'_> {
         let order = self.order(order);
         self.push_access(Access { address, data, order, op, segment, size, count });
         results.zip(1..).for_each(|(result, number)| self.write_back(result, number));
+    }
+
+    /// A function that has such an instruction spills nothing, so no operand needs a scratch register.
+    fn matrix(&mut self, value: Value, layout: Layout) -> Instruction {
+        let (graph, depth) = (self.graph, usize::from(layout.depth));
+        let (operands, results) = (&graph[value].operands, Vec::from_iter(graph.results(value)));
+        let [a, b, c, d] =
+            [&operands[..depth], &operands[depth..2 * depth], &operands[2 * depth..], &results].map(|values| {
+                std::array::from_fn(|place| values.get(place).map_or(Reg::NONE, |&value| self.register(value, 0)))
+            });
+        self.output.tables.matrices.push(Matrix { a, b, c, d, layout });
+        Instruction::Matrix { index: self.output.tables.matrices.len() as u32 - 1 }
     }
 
     fn call(&mut self, value: Value, function: Option<FunctionId>) {

@@ -13,6 +13,8 @@ use smallvec::SmallVec;
 use wavetank_core::alu::AluOp;
 use wavetank_core::kernel::{Access, AccessOp, BarrierHalf, CrossLaneOp, Instruction, Segment, Special, Width};
 use wavetank_core::legalizer::MemoryOp;
+use wavetank_core::matrix::Layout;
+use wavetank_core::plugin::Features;
 
 pub(super) use build::{Place, low_bits};
 
@@ -58,7 +60,11 @@ pub(super) enum Kind {
     Access(Access<()>, MemoryOp),
     /// Its operands are the arguments; without a function, they follow the callee's address.
     Call(Option<FunctionId>),
-    /// One of the [results](Graph::results) of an access or a call.
+    /// Its operands are the registers of A, B and C.
+    Matrix(Box<Layout>),
+    /// Marks code that runs only on a device with these features.
+    Requires(Features),
+    /// One of the [results](Graph::results) of an access, a call or a matrix instruction.
     Result,
     Fence(MemoryOp),
     Barrier(BarrierHalf),
@@ -88,7 +94,7 @@ impl Kind {
     /// Whether lanes can get different values from equal operands.
     pub fn diverges(&self) -> bool {
         match self {
-            Self::Lanes(_) | Self::Special(Special::WorkitemId(_)) | Self::Call(_) => true,
+            Self::Lanes(_) | Self::Special(Special::WorkitemId(_)) | Self::Call(_) | Self::Matrix(_) => true,
             Self::CrossLane(op) => matches!(op, CrossLaneOp::Gather | CrossLaneOp::Scatter),
             Self::Access(access, _) => {
                 matches!(access.op, AccessOp::Update(_)) || matches!(access.segment, Segment::Private | Segment::Flat)
@@ -242,7 +248,7 @@ impl Graph {
         (0..self.len() as u32).map(Value)
     }
 
-    /// The values that an access or a call defines.
+    /// The values that an access, a call or a matrix instruction defines.
     pub fn results(&self, node: Value) -> impl Iterator<Item = Value> + Clone + use<> {
         let count = self.nodes[node.index() + 1..].iter().take_while(|node| node.kind == Kind::Result).count();
         (node.0 + 1..).take(count).map(Value)

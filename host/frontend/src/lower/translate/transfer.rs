@@ -79,11 +79,11 @@ impl Translator<'_> {
         let bytes = self.graph().at_width(bytes, Width::Long);
         match orders[..] {
             [store] => {
-                let (to, byte) = (self.pointee(to, store.op)?, self.values.value(source)?);
+                let (to, byte) = (self.pointee(to, store)?, self.values.value(source)?);
                 fill(self.graph(), to, byte, bytes);
             }
             [load, store] => {
-                let places = [self.pointee(to, store.op)?, self.pointee(source, load.op)?];
+                let places = [self.pointee(to, store)?, self.pointee(source, load)?];
                 let spaces = [self.values.address_space(to.ty)?, self.values.address_space(source.ty)?];
                 let common = if spaces[0] == spaces[1] { spaces[0] } else { AddressSpace::FLAT };
                 let graph = self.graph();

@@ -23,7 +23,7 @@ impl Graph {
         self.lanes(|lane| lane)
     }
 
-    fn gather(&mut self, value: Value, from: Value, fallback: Value) -> Value {
+    pub(super) fn gather(&mut self, value: Value, from: Value, fallback: Value) -> Value {
         self.cross_lane(CrossLaneOp::Gather, &[value, from, fallback])
     }
 }

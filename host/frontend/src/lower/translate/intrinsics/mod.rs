@@ -1,9 +1,11 @@
 //! Intrinsics and inline assembly. Each family answers `None` to a name or a signature that it does not know.
 
 mod assembly;
+mod buffer;
 mod generic;
 mod hardware;
 mod lanes;
+mod matrix;
 mod numeric;
 
 use super::{Result, Scalars, Translator};
@@ -27,9 +29,12 @@ impl Translator<'_> {
     ) -> Result<Scalars> {
         let name = full_name.strip_prefix("llvm.").unwrap_or(full_name);
         let result = match name.strip_prefix("amdgcn.") {
+            Some(name) if name.starts_with("mfma.") || name.starts_with("wmma.") => {
+                self.matrix(Call { name, arguments, instruction })?
+            }
             Some(name) => {
                 let call = Call { name: without_types(name), arguments, instruction };
-                let families = [Self::hardware, Self::cross_lane, Self::numeric];
+                let families = [Self::hardware, Self::cross_lane, Self::numeric, Self::buffer];
                 families.iter().find_map(|family| family(self, call).transpose()).transpose()?
             }
             None => self.generic(Call { name: without_types(name), arguments, instruction })?,

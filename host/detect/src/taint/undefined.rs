@@ -41,6 +41,9 @@ struct Wave {
 struct Alarm<F>(F);
 
 impl<F: FnMut(Mark, Sink)> Labels for Alarm<F> {
+    // That is how bit-fields and vectors of bytes are filled in, one part at a time.
+    const SURVIVES_PACKING: bool = false;
+
     fn join(&mut self, a: Mark, _: Mark) -> u32 {
         a.label
     }

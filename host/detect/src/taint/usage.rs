@@ -77,6 +77,8 @@ impl Graph {
 }
 
 impl Labels for Graph {
+    const SURVIVES_PACKING: bool = true;
+
     fn join(&mut self, a: Mark, b: Mark) -> u32 {
         self.add(Node::Join(a, b))
     }

@@ -3,15 +3,11 @@
 use wavetank_core::kernel::{AccessOp, Instruction};
 use wavetank_core::memory::layout;
 use wavetank_detect::{Area, BarrierRule, Evidence, Inspector, Rules, Scheduled, Usage, UsageTracer};
-use wavetank_frontend::Reach;
-use wavetank_frontend::ir::Op;
 
 use super::bounds::lds_bounds;
-use super::diagnosis::Case;
 use super::subject::Subject;
 use super::words::Dialect;
 use crate::Result;
-use crate::report::Kind;
 use crate::sim::{Outcome, Program, Stage};
 
 /// What one interleaving showed.
@@ -51,25 +47,6 @@ impl Subject<'_> {
         Ok(inspection)
     }
 
-    /// The uninitialized private variables that `program` hides by keeping them in registers.
-    pub fn hidden_variables(&mut self, program: &Program) -> Result<Vec<Case>> {
-        let private = |program: &Program| program.kernel().needs.private_bytes;
-        let module = &program.source().module;
-        let functions = Reach::of(module, program.function()).functions;
-        let mut code = functions.iter().flat_map(|function| module.functions[function.index()].instructions());
-        if !code.any(|instruction| matches!(instruction.op, Op::Alloca { .. })) {
-            return Ok(Vec::new());
-        }
-        let literal = program.unoptimized()?;
-        if private(&literal) <= private(program) {
-            return Ok(Vec::new());
-        }
-        let inspection = self.detect(&literal, 0, &Usage::default())?;
-        let mut cases = self.cases(&literal, &inspection);
-        cases.retain(|case| case.diagnosis.finding.kind == Kind::Uninitialized);
-        Ok(cases)
-    }
-
     /// Runs that interleaving with nothing looking for faults.
     pub fn replay(&mut self, program: &Program, seed: u64) -> Result<Outcome> {
         let (dispatch, run) = (self.dispatch, self.run);
@@ -79,7 +56,8 @@ impl Subject<'_> {
         })
     }
 
-    fn detect(&mut self, program: &Program, seed: u64, usage: &Usage) -> Result<Inspection> {
+    /// Runs that interleaving under the detector. Of the loads that `usage` covers, only its lanes count.
+    pub fn detect(&mut self, program: &Program, seed: u64, usage: &Usage) -> Result<Inspection> {
         let barriers =
             if Dialect::of(program) == Dialect::OpenCl { BarrierRule::Everyone } else { BarrierRule::Survivors };
         let (dispatch, run, lds_bounds) = (self.dispatch, self.run, &lds_bounds(program, self.dispatch));

@@ -16,6 +16,7 @@ mod results;
 mod sarif;
 mod subject;
 mod survey;
+mod unoptimized;
 mod weak;
 mod words;
 
@@ -55,6 +56,12 @@ pub struct CheckOptions<'a> {
     pub elements: HashMap<BufferId, Scalar>,
 }
 
+impl CheckOptions<'_> {
+    fn allows(&self, case: &Case) -> bool {
+        self.allow.iter().any(|allow| allow.covers(&case.diagnosis.finding))
+    }
+}
+
 /// What a check of one launch on one device found, and what it tried.
 #[derive(Debug)]
 pub struct Verdict {
@@ -66,6 +73,8 @@ pub struct Verdict {
     pub warnings: Vec<String>,
     /// What was tried.
     pub tried: Tried,
+    /// The instructions of whole waves that the first run took.
+    pub steps: u64,
     /// Host time.
     pub seconds: f64,
     /// Memory as the first run left it, if that came to its end.
@@ -81,6 +90,8 @@ pub struct Tried {
     pub weak_schedules: usize,
     /// Whether no schedule could have given another result, so that one run was enough.
     pub one_run_suffices: bool,
+    /// Whether the source was also run without optimisation, for what an optimiser hides.
+    pub unoptimized: bool,
     /// Findings that were left out as allowed.
     pub allowed: usize,
 }
@@ -113,7 +124,7 @@ pub fn check(
     let is_sensitive = first.evidence.as_ref().is_some_and(|found| found.communicates || !found.races.is_empty());
     let has_company = dispatch.core_grid().workgroup_count() > 1
         || dispatch.core_grid().workgroup_size() > program.mode().wave_size.lanes().into();
-    tried.one_run_suffices = !(is_sensitive && has_company);
+    tried.one_run_suffices = reference.is_some() && !(is_sensitive && has_company);
     let mut seeds = Vec::new();
     if let Some(reference) = reference.as_mut().filter(|_| !tried.one_run_suffices) {
         seeds = subject.interleavings();
@@ -128,7 +139,7 @@ pub fn check(
     }
 
     let known: Vec<_> = cases.iter().map(|case| case.diagnosis.key.clone()).collect();
-    let is_allowed = |case: &mut Case| options.allow.iter().any(|allow| allow.covers(&case.diagnosis.finding));
+    let is_allowed = |case: &mut Case| options.allows(case);
     tried.allowed = cases.extract_if(.., is_allowed).count();
     mend::suggest(&mut subject, program, &mut cases, &known, &seeds)?;
 
@@ -143,5 +154,13 @@ pub fn check(
 
     let diagnoses = cases.into_iter().map(|case| case.diagnosis).collect();
     let warnings = [warnings, subject.into_warnings()].concat();
-    Ok(Verdict { diagnoses, limit, warnings, tried, seconds: start.elapsed().as_secs_f64(), result: reference })
+    Ok(Verdict {
+        diagnoses,
+        limit,
+        warnings,
+        tried,
+        steps: first.steps,
+        seconds: start.elapsed().as_secs_f64(),
+        result: reference,
+    })
 }

@@ -40,7 +40,8 @@ impl<'a> Subject<'a> {
     /// Sets the limits of later runs by the `steps` that the first took.
     pub fn calibrate(&mut self, steps: u64) {
         self.steps = steps.max(1);
-        self.run.max_steps = self.run.max_steps.or(Some(steps.saturating_mul(PATIENCE_FACTOR) + PATIENCE_STEPS));
+        self.run.max_steps =
+            self.options.run.max_steps.or(Some(steps.saturating_mul(PATIENCE_FACTOR) + PATIENCE_STEPS));
     }
 
     /// The seeds that were asked for, or else as many runs as fit in `steps`: at least one, and at most `most`.

@@ -8,6 +8,7 @@ use clap::Args;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 use wavetank::check::{Allow, CheckOptions, DEFAULT_SEEDS, Diagnosis, Effect, Survey, Tried, Verdict, check, sarif};
+use wavetank::compiler::Language;
 use wavetank::device::Device;
 use wavetank::launch::{Bound, Launch, Outputs};
 use wavetank::sim::{Program, RunOptions, counted};
@@ -19,6 +20,9 @@ use super::progress::Progress;
 use super::share::{Shard, use_threads};
 use super::table::Table;
 use super::{Console, Status};
+
+/// Unoptimised code runs many times as long, so only a kernel within these instructions is run that way too.
+const MOST_UNOPTIMIZED_STEPS: u64 = 1_000_000;
 
 #[derive(Args)]
 pub struct Check {
@@ -86,13 +90,16 @@ impl Check {
         let (mut survey, mut rows, mut remarks) = (Survey::new(&self.allow), Vec::new(), Vec::new());
         // Every shard holds its devices against the same one.
         if devices.first().is_some_and(|first| first.name() != all[0].name())
-            && let Ok(mut standard) = check_on(&launch, &all[0], &options)
+            && let Ok(mut standard) = check_on(&launch, &all[0], &options, false)
         {
             survey.compare(&standard.program, &mut standard.verdict, &standard.bound.elements());
         }
         let mut is_saved = false;
         for batch in devices.chunks(rayon::current_num_threads()) {
-            let results: Vec<_> = batch.par_iter().map(|device| check_on(&launch, device, &options)).collect();
+            let results: Vec<_> = batch
+                .par_iter()
+                .map(|device| check_on(&launch, device, &options, std::ptr::eq(*device, &all[0])))
+                .collect();
             for (&device, result) in batch.iter().zip(results) {
                 let verdict = match result {
                     Ok(mut checked) => {
@@ -140,15 +147,29 @@ impl Check {
     }
 }
 
-fn check_on(launch: &Launch, device: &Device, options: &CheckOptions<'_>) -> Result<Checked> {
-    let source = Arc::new(Source::load(&launch.source, &compiler(launch), &launch.target(device)?)?);
-    let kernel = source.kernel(launch.kernel.as_deref())?;
-    let program = Program::new(&source, kernel, device)?;
-    let bound = launch.bind(&source, kernel)?;
+/// Checks `launch` on `device`. If `thorough`, a short kernel is also run as its source has it, unoptimised.
+fn check_on(launch: &Launch, device: &Device, options: &CheckOptions<'_>, thorough: bool) -> Result<Checked> {
+    let (program, bound) = prepare(launch, device)?;
     Outputs::plan(&launch.saves, &bound)?;
     let options = CheckOptions { elements: bound.elements(), ..options.clone() };
-    let verdict = check(&program, &bound.dispatch, &bound.memory, &options)?;
+    let mut verdict = check(&program, &bound.dispatch, &bound.memory, &options)?;
+
+    let is_source = matches!(Language::of(&launch.source)?, Language::OpenCl | Language::Hip);
+    let is_optimized = launch.flags.iter().rfind(|flag| flag.starts_with("-O")).is_none_or(|level| level != "-O0");
+    if thorough && is_source && is_optimized && verdict.steps <= MOST_UNOPTIMIZED_STEPS && verdict.limit.is_none() {
+        let literal = Launch { flags: [&launch.flags[..], &["-O0".into()]].concat(), ..launch.clone() };
+        // Some builtins and inline assembly compile only once they are optimised. The verdict says if this ran.
+        if let Ok((program, bound)) = prepare(&literal, device) {
+            verdict.add_unoptimized(&program, &bound.dispatch, &bound.memory, &options)?;
+        }
+    }
     Ok(Checked { program, bound, verdict })
+}
+
+fn prepare(launch: &Launch, device: &Device) -> Result<(Program, Bound)> {
+    let source = Arc::new(Source::load(&launch.source, &compiler(launch), &launch.target(device)?)?);
+    let kernel = source.kernel(launch.kernel.as_deref())?;
+    Ok((Program::new(&source, kernel, device)?, launch.bind(&source, kernel)?))
 }
 
 impl Checked {
@@ -230,11 +251,12 @@ fn summary(verdict: &Verdict) -> String {
     if parts.is_empty() { "no faults".into() } else { parts.join("; ") }
 }
 
-fn effort(Tried { interleavings, weak_schedules, one_run_suffices, allowed }: Tried) -> String {
+fn effort(Tried { interleavings, weak_schedules, one_run_suffices, unoptimized, allowed }: Tried) -> String {
     let runs = match (one_run_suffices, interleavings + weak_schedules) {
         (true, _) => "1 run, since no schedule can change the result".into(),
         (false, 1) => "1 run".into(),
         _ => format!("{}, {}", counted(interleavings, "interleaving"), counted(weak_schedules, "weak schedule")),
     };
+    let runs = if unoptimized { format!("{runs}; also at -O0") } else { runs };
     if allowed == 0 { runs } else { format!("{runs}; {} allowed", counted(allowed, "finding")) }
 }

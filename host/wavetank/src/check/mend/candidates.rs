@@ -64,10 +64,10 @@ impl<'a> Candidates<'a> {
                 changes.push(self.change(anchor, edit));
             }
         }
-        // An operation that already releases or acquires is more likely meant to, and short of something else.
+        // A narrow scope, or half of an ordering, shows where the author meant to synchronise.
         changes.sort_by_key(|change| {
             let op = change.targets[0].1;
-            (op.ordering.acquires() || op.ordering.releases(), op.kind == OpKind::Barrier)
+            (op.kind == OpKind::Barrier, op.scope < scope, op.ordering.acquires() || op.ordering.releases())
         });
         changes
     }

@@ -38,10 +38,12 @@ pub(super) fn suggest(
     seeds: &[u64],
 ) -> Result<()> {
     let mut trials = affordable_trials(subject);
+    // A race within a workgroup often causes others between workgroups, and seldom the reverse.
+    cases.sort_by_key(|case| case.conflict.as_ref().is_some_and(|conflict| !conflict.same_workgroup));
     let mut index = 0;
-    while let Some(&Case { ref diagnosis, seed, ref conflict, .. }) = cases.get(index) {
+    while let Some(&Case { ref diagnosis, seed, ref conflict, ref fix }) = cases.get(index) {
         index += 1;
-        let Some(conflict) = conflict else { continue };
+        let Some(conflict) = conflict.as_ref().filter(|_| fix.is_empty()) else { continue };
         let mut remaining = Vec::new();
         let mut mends = |changes: &[Change]| {
             let Some(left) = trials.checked_sub(1) else { return Ok(false) };
@@ -70,17 +72,28 @@ pub(super) fn suggest(
         explain(finding, &fix, program, same_workgroup);
 
         let was_tried = |other: u64| other == seed || seeds.iter().take(EXTRA_SEEDS).any(|&seed| seed == other);
-        let is_mended = |case: &mut Case| {
-            case.conflict.is_some() && was_tried(case.seed) && !remaining.contains(&case.diagnosis.key)
+        let is_mended = |case: &Case| {
+            case.conflict.is_some()
+                && case.fix.is_empty()
+                && was_tried(case.seed)
+                && !remaining.contains(&case.diagnosis.key)
         };
-        let mended: Vec<_> = cases.extract_if(index.., is_mended).collect();
-        let case = &mut cases[index - 1];
-        for other in mended.into_iter().map(|other| other.diagnosis.finding) {
-            let [a, b] = [0, 1].map(|side| line(&other.places[side], case.diagnosis.finding.places.first()));
-            let lines = if a == b { format!("on {a}") } else { format!("between {a} and {b}") };
-            case.diagnosis.finding.notes.push(format!("the race {lines} has the same cause"));
-        }
+        let (done, later) = cases.split_at_mut(index);
+        let case = &mut done[index - 1];
         case.fix = fix;
+        let mut folded = Vec::new();
+        for other in later.iter_mut().filter(|other| is_mended(other)) {
+            let (cause, finding) = (&mut case.diagnosis.finding, &mut other.diagnosis.finding);
+            if finding.kind == cause.kind {
+                let [a, b] = [0, 1].map(|side| line(&finding.places[side], cause.places.first()));
+                let lines = if a == b { format!("on {a}") } else { format!("between {a} and {b}") };
+                cause.notes.push(format!("the race {lines} has the same cause"));
+                folded.push(other.diagnosis.key.clone());
+            } else {
+                (finding.help, other.fix) = (cause.help.clone(), case.fix.clone());
+            }
+        }
+        cases.retain(|case| !folded.contains(&case.diagnosis.key));
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 mod anomaly;
 
-use wavetank_core::hierarchy::{Event, Listener, Request, Stale, Work};
+use wavetank_core::hierarchy::{Cause, Event, Listener, Request, Stale, Work};
 use wavetank_core::kernel::Instruction;
 use wavetank_core::legalizer::{MemoryOp, OpKind};
 use wavetank_core::weak::{Aim, Options};
@@ -35,7 +35,7 @@ pub(super) struct Hunt<'a, 'b> {
     pub found: Vec<Case>,
 }
 
-/// Keeps the first stale read of some instructions.
+/// Keeps the first stale read of some instructions; the first that a cache is to blame for, if there is one.
 struct Staleness<'a> {
     pcs: &'a [u32],
     first: Option<Stale>,
@@ -43,14 +43,21 @@ struct Staleness<'a> {
 
 impl Listener for Staleness<'_> {
     fn follows(&mut self, request: &Request) -> bool {
-        self.first.is_none() && matches!(request.work, Work::Access(transfer) if self.pcs.contains(&transfer.pc))
+        !self.first.is_some_and(blames_cache)
+            && matches!(request.work, Work::Access(transfer) if self.pcs.contains(&transfer.pc))
     }
 
     fn hear(&mut self, event: &Event<'_>) {
-        if let Event::Stale(&stale) = *event {
-            self.first.get_or_insert(stale);
+        if let Event::Stale(&stale) = *event
+            && (self.first.is_none() || blames_cache(stale))
+        {
+            self.first = Some(stale);
         }
     }
+}
+
+fn blames_cache(stale: Stale) -> bool {
+    !matches!(stale.cause, Cause::Queued { .. })
 }
 
 impl Hunt<'_, '_> {

@@ -20,7 +20,8 @@ impl Narrator<'_> {
         let callers = [second, first].map(|actor| self.trace(actor.site).split_off(1));
 
         if (first.workgroup, first.wave) == (second.workgroup, second.wave) {
-            let label = format!("{} and {} both write here", self.who(first), self.who(second));
+            let label =
+                format!("{} writes here, and so does lane {} of its wave", self.who(first), second.lane.unwrap_or(0));
             let finding = Finding::new(kind, format!("lanes of one store race on {location}"))
                 .at(self.place(second.site).labelled(label))
                 .note("a wave's instructions are ordered, but the lanes of one instruction are not, and only one value stays")
@@ -38,16 +39,21 @@ impl Narrator<'_> {
                 finding.places.push(caller);
             }
         }
+        let is_volatile = [earlier, later].iter().any(|op| !op.is_atomic() && op.hints.contains(Hints::VOLATILE));
         let apart = if first.workgroup == second.workgroup { "waves" } else { "workgroups" };
         if earlier.is_atomic() && later.is_atomic() {
             let scope = scope_name(earlier.scope.min(later.scope));
             finding.note(format!("both are atomic, but only at {scope} scope, and they are in different {apart}"))
-        } else if first.workgroup == second.workgroup && self.lanes() == 32 && first.wave / 2 == second.wave / 2 {
+        } else if first.workgroup == second.workgroup
+            && self.lanes() == 32
+            && first.wave / 2 == second.wave / 2
+            && (is_volatile || self.dispatch.core_grid().workgroup_size() <= 64)
+        {
             finding.note(format!(
                 "they are in different waves, since a wave has 32 lanes on {}",
                 self.program.device().name()
             ))
-        } else if [earlier, later].iter().any(|op| !op.is_atomic() && op.hints.contains(Hints::VOLATILE)) {
+        } else if is_volatile {
             finding.note(format!("`volatile` does not order the accesses of different {apart}"))
         } else {
             finding

@@ -1,0 +1,88 @@
+//! What only unoptimised code shows.
+//!
+//! An optimiser may assume that there is no fault. It gives an uninitialized variable whatever value suits it, and it
+//! moves a racing read to where no barrier can go.
+
+use std::time::Instant;
+
+use wavetank_core::kernel::Segment;
+use wavetank_detect::Usage;
+use wavetank_frontend::Reach;
+use wavetank_frontend::ir::Op;
+
+use super::diagnosis::Case;
+use super::subject::Subject;
+use super::{CheckOptions, Diagnosis, Verdict, mend};
+use crate::Result;
+use crate::report::Kind;
+use crate::sim::{DeviceMemory, Dispatch, Program};
+
+impl Verdict {
+    /// Takes in the same launch compiled without optimisation: its uninitialized private variables, and its fixes for
+    /// the races that have none.
+    pub fn add_unoptimized(
+        &mut self,
+        program: &Program,
+        dispatch: &Dispatch,
+        memory: &DeviceMemory,
+        options: &CheckOptions<'_>,
+    ) -> Result<()> {
+        let (start, mut subject, mut cases) = (Instant::now(), Subject::new(dispatch, memory, options)?, Vec::new());
+        subject.calibrate(self.steps);
+        Case::gather(&mut cases, subject.hidden_variables(program)?);
+        cases.retain(|case| self.diagnoses.iter().all(|known| known.key != case.diagnosis.key));
+        self.tried.allowed += cases.extract_if(.., |case| options.allows(case)).count();
+        self.diagnoses.extend(cases.into_iter().map(|case| case.diagnosis));
+        self.borrow_fixes(&mut subject, program)?;
+        self.tried.unoptimized = true;
+        self.seconds += start.elapsed().as_secs_f64();
+        Ok(())
+    }
+
+    fn borrow_fixes(&mut self, subject: &mut Subject<'_>, program: &Program) -> Result<()> {
+        let lacks_fix =
+            |it: &Diagnosis| matches!(it.finding.kind, Kind::Race | Kind::LdsRace) && it.finding.help.is_none();
+        if !self.diagnoses.iter().any(lacks_fix) {
+            return Ok(());
+        }
+        let (inspection, mut cases) = (subject.inspect(program, 0)?, Vec::new());
+        subject.calibrate(inspection.steps);
+        Case::gather(&mut cases, subject.cases(program, &inspection));
+        let known: Vec<_> =
+            cases.iter().map(|case| &case.diagnosis).chain(&self.diagnoses).map(|it| it.key.clone()).collect();
+        cases.retain(|case| self.diagnoses.iter().any(|ours| ours.key == case.diagnosis.key && lacks_fix(ours)));
+        mend::suggest(subject, program, &mut cases, &known, &subject.interleavings())?;
+        for Diagnosis { key, finding, .. } in
+            cases.into_iter().filter(|case| !case.fix.is_empty()).map(|case| case.diagnosis)
+        {
+            if let Some(ours) = self.diagnoses.iter_mut().find(|ours| ours.key == key) {
+                (ours.finding.notes, ours.finding.help) = (finding.notes, finding.help);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Subject<'_> {
+    /// The uninitialized private variables that `program` hides by keeping them in registers.
+    pub fn hidden_variables(&mut self, program: &Program) -> Result<Vec<Case>> {
+        let private = |program: &Program| program.kernel().needs.private_bytes;
+        let module = &program.source().module;
+        let functions = Reach::of(module, program.function()).functions;
+        let mut code = functions.iter().flat_map(|function| module.functions[function.index()].instructions());
+        if !code.any(|instruction| matches!(instruction.op, Op::Alloca { .. })) {
+            return Ok(Vec::new());
+        }
+        let literal = program.unoptimized()?;
+        if private(&literal) <= private(program) {
+            return Ok(Vec::new());
+        }
+        let mut inspection = self.detect(&literal, 0, &Usage::default())?;
+        if let Some(evidence) = &mut inspection.evidence {
+            evidence.undefined.retain(|found| found.segment != Segment::Group);
+        }
+        let mut cases = self.cases(&literal, &inspection);
+        cases.retain(|case| case.diagnosis.finding.kind == Kind::Uninitialized);
+        Ok(cases)
+    }
+}

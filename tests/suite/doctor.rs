@@ -3,12 +3,15 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::{Run, Scratch, device_libs};
+use crate::support::{Run, Scratch, device_libs, repository};
 
 /// Fills the folder after `--prefix` from the tests' own tools.
 const WORKING: &str = r#"
 while [ "$1" != --prefix ]; do shift; done
 mkdir -p "$2/bin" "$2/lib/amdgcn"
+headers=$2/lib/python3/site-packages/triton/backends/amd/include/hip
+mkdir -p "$headers"
+cp "$HEADERS"/*.h "$headers"
 ln -s "$(command -v clang-22)" "$2/bin/clang-22"
 ln -s "$LIBRARIES" "$2/lib/amdgcn/bitcode"
 "#;
@@ -21,6 +24,7 @@ fn doctor(scratch: &Scratch, line: &str, script: Option<&str>) -> Run {
     }
     let mut command = scratch.command(line);
     command.env_clear().env("PATH", scratch.path("bin")).env("ROCM_PATH", scratch.path("rocm"));
+    command.env("HEADERS", repository("host/wavetank/src/compiler/hip/include/hip"));
     Run::of(command.env("XDG_DATA_HOME", scratch.path("my data")).env("LIBRARIES", device_libs()))
 }
 
@@ -48,7 +52,9 @@ fn only_an_installation_that_finished_and_works_is_picked_up() {
     }
     let report = doctor(&scratch, "doctor --install --json", Some(WORKING)).success().json();
     assert!(report["checks"]["clang"]["detail"].as_str().unwrap().contains("my data/wavetank/toolchain/clang"));
+    assert!(report["checks"]["hip-headers"]["detail"].as_str().unwrap().ends_with("my data/wavetank/toolchain/hip"));
     assert!(!scratch.path("my data/wavetank/toolchain.partial").exists());
+    assert!(!scratch.path("my data/wavetank/toolchain/hip.partial").exists());
 
     scratch.write("k.cl", "kernel void k(global int *p) { p[get_global_id(0)] = 1; }");
     assert!(doctor(&scratch, "compile k.cl", None).success().stdout.contains("llvm.amdgcn.workitem.id.x"));

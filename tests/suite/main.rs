@@ -7,6 +7,7 @@ mod doctor;
 mod examples;
 mod exec;
 mod faults;
+mod hip;
 mod launch;
 mod lds;
 mod legalize;

@@ -12,8 +12,9 @@ mod files;
 pub mod launch;
 pub mod report;
 pub mod runtime;
+pub mod sdk;
 pub mod sim;
 mod source;
 
 pub use error::{Error, Result, closest};
-pub use source::Source;
+pub use source::{Source, plain_name};

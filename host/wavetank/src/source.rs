@@ -211,7 +211,7 @@ impl Fit {
 }
 
 /// A symbol as the source spells it, with no parameters.
-pub(crate) fn plain_name(symbol: &str) -> Cow<'_, str> {
+pub fn plain_name(symbol: &str) -> Cow<'_, str> {
     demangle(symbol, false)
 }
 

@@ -15,7 +15,7 @@ const PROCESSORS: [&str; 2] = ["gfx942", "gfx1100"];
 
 #[derive(Args)]
 pub struct Doctor {
-    /// Put clang and the device libraries from conda-forge in the user's data folder
+    /// Put clang, the device libraries and HIP's headers from conda-forge in the user's data folder
     #[arg(long)]
     install: bool,
 }
@@ -28,7 +28,7 @@ impl Doctor {
             let toolchain = compiler.search.toolchain.as_ref().ok_or_else(no_home)?;
             console.remark("installing what is missing from conda-forge, which may take a few minutes");
             toolchain.install(&compiler.search)?;
-            console.remark(format!("clang and the device libraries are in {}", toolchain.folder().display()));
+            console.remark(format!("the tools are in {}", toolchain.folder().display()));
         }
         let checks = examine(&compiler);
         let failure = checks.iter().find_map(|(_, result)| result.as_ref().err());
@@ -58,7 +58,7 @@ fn examine(compiler: &Compiler) -> Vec<(&'static str, Result<String>)> {
     let search = &compiler.search;
     let shown = |path: PathBuf| path.display().to_string();
     let clang = search.clang().and_then(|path| Ok(format!("{} ({})", shown(path), compiler.version()?)));
-    let headers = search.hip().map(|root| root.map_or("built in; set HIP_PATH for all of HIP".into(), shown));
+    let headers = search.hip().map(|root| root.map_or("built in; --install gets AMD's".into(), shown));
     let mut checks = vec![("clang", clang), ("device-libs", search.device_libs().map(shown)), ("hip-headers", headers)];
     if checks[..2].iter().all(|(_, result)| result.is_ok()) {
         for (name, language) in [("opencl", Language::OpenCl), ("hip", Language::Hip)] {

@@ -32,6 +32,9 @@ pub struct LaunchOptions {
     /// Dynamic LDS for each workgroup
     #[arg(long, value_name = "BYTES")]
     lds: Option<u32>,
+    /// Launch cooperatively, so that the kernel can synchronise its grid
+    #[arg(long)]
+    cooperative: bool,
     /// Write argument N (from 0), or a launch file's named buffer, after the run
     #[arg(long = "save", value_name = "N=FILE.npy")]
     saves: Vec<Save>,
@@ -60,6 +63,7 @@ impl LaunchOptions {
             block: self.block.or(launch.block),
             arguments: or(self.arguments.into_iter().map(Entry::from).collect(), launch.arguments),
             lds: self.lds.or(launch.lds),
+            cooperative: self.cooperative || launch.cooperative,
             saves: or(self.saves, launch.saves),
             mode: self.mode.or(launch.mode),
             seed: self.seed.or(launch.seed),

@@ -20,6 +20,7 @@ mod litmus;
 mod options;
 mod progress;
 mod run;
+mod sdk;
 mod search;
 mod share;
 mod table;
@@ -64,6 +65,10 @@ enum Command {
     /// Run an OpenCL or HIP program on a simulated device; --check checks its launches
     #[cfg(unix)]
     Exec(exec::Exec),
+    /// Write compilers and CMake files that build HIP programs for `exec`
+    Sdk(sdk::Sdk),
+    #[command(hide = true)]
+    SdkCompiler(sdk::SdkCompiler),
     /// List the known devices, or show one with its cache hierarchy
     Devices(devices::Devices),
     /// Print the LLVM IR that a file is compiled to, which runs with no compiler
@@ -86,6 +91,8 @@ impl Command {
             Self::Lds(command) => command.run(console),
             #[cfg(unix)]
             Self::Exec(command) => command.run(console),
+            Self::Sdk(command) => command.run(console),
+            Self::SdkCompiler(command) => command.run(),
             Self::Devices(command) => command.run(console),
             Self::Compile(command) => command.run(console),
             Self::Doctor(command) => command.run(console),

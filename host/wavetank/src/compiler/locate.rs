@@ -71,7 +71,7 @@ impl Search {
     }
 
     /// The folder of device libraries, if they know `processor`.
-    pub(super) fn device_libs_for(&self, processor: &str) -> Result<PathBuf> {
+    pub(crate) fn device_libs_for(&self, processor: &str) -> Result<PathBuf> {
         let folder = self.device_libs()?;
         let version = processor.trim_start_matches("gfx");
         if folder.join(format!("oclc_isa_version_{version}.bc")).is_file() {
@@ -88,7 +88,10 @@ impl Search {
             Some(named) if has_headers(named) => Ok(Some(named.clone())),
             Some(named) => Err(Error::new(format!("{} has no include/hip/hip_runtime.h", named.display()))
                 .help("correct HIP_PATH, or unset it to use the built-in headers")),
-            None => Ok(self.prefixes().filter(has_headers).find(|root| super::hip::is_current(root))),
+            None => {
+                let roots = self.prefixes().chain(self.toolchain.iter().map(Toolchain::hip));
+                Ok(roots.filter(has_headers).find(|root| super::hip::is_current(root)))
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 mod builtins;
 mod clang;
 mod flags;
-mod hip;
+pub(crate) mod hip;
 pub mod install;
 mod locate;
 mod probe;
@@ -109,7 +109,7 @@ impl Compiler {
             .flags(["--cuda-device-only", &format!("--offload-arch={}", target.processor)])
             .path_flag("--rocm-device-lib-path=", &self.search.device_libs_for(&target.processor)?)
             .flags(flags::defaults(target));
-        hip::compile(clang, self.search.hip()?.as_deref(), &self.flags)
+        hip::compile(clang, self.search.hip()?.as_deref(), target, &self.flags)
     }
 }
 

@@ -8,7 +8,7 @@ mod layers;
 mod library;
 mod listing;
 mod mode;
-mod processor;
+pub(crate) mod processor;
 mod size;
 pub mod spelling;
 mod validate;

@@ -67,7 +67,7 @@ impl Launch {
         let first_length = buffers.arguments.iter().flatten().next().map(|id| buffers.formats[id].count());
         let function = &source.module.functions[kernel.index()];
         let Geometry { grid, block, dimensions } = Geometry::of(self, function, first_length, &mut warnings)?;
-        let dispatch = Dispatch {
+        let mut dispatch = Dispatch {
             grid,
             block,
             dimensions,
@@ -76,6 +76,9 @@ impl Launch {
             offset: self.offset,
             grid_sync: 0,
         };
+        if self.cooperative {
+            dispatch.make_cooperative(&mut memory)?;
+        }
         Ok(Bound { dispatch, memory, warnings, buffers })
     }
 

@@ -53,6 +53,8 @@ pub struct Launch {
     pub block: Option<Extent>,
     /// OpenCL's global offset.
     pub offset: [u64; 3],
+    /// Whether the kernel may synchronise its grid.
+    pub cooperative: bool,
     /// Bytes of dynamic LDS.
     pub lds: Option<u32>,
     /// The kernel's arguments, in order.

@@ -72,11 +72,12 @@ impl Launch<'_> {
     }
 
     fn grid(&self) -> Vec<String> {
-        let Dispatch { grid, block, offset, dimensions, dynamic_lds, .. } = self.dispatch;
+        let Dispatch { grid, block, offset, dimensions, dynamic_lds, grid_sync, .. } = self.dispatch;
         let used = ..usize::from(*dimensions);
         let mut lines = vec![format!("grid = {:?}", &grid[used]), format!("block = {:?}", &block[used])];
         lines.extend((*offset != [0; 3]).then(|| format!("offset = {:?}", &offset[used])));
         lines.extend((*dynamic_lds > 0).then(|| format!("lds = {dynamic_lds}")));
+        lines.extend((*grid_sync != 0).then(|| "cooperative = true".into()));
         lines
     }
 

@@ -115,6 +115,11 @@ impl DeviceMemory {
         self.is_free(address, bytes).then(|| self.insert(address, buffer))
     }
 
+    /// Whether `address` is of the kind that only kernels can use, whether or not a buffer is there now.
+    pub fn is_device_address(address: u64) -> bool {
+        address >= ARGUMENTS && !HOST_ADDRESSES.contains(&address)
+    }
+
     /// Whether a buffer of `bytes` could lie at `address`: clear of all others, and of what each launch maps.
     pub(crate) fn is_free(&self, address: u64, bytes: u64) -> bool {
         let end = address.saturating_add(bytes.max(1));

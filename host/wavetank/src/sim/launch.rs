@@ -7,7 +7,7 @@ use std::thread::available_parallelism;
 use wavetank_core::launch::Grid;
 use wavetank_frontend::Parameter;
 
-use super::Simd;
+use super::{BufferId, DeviceMemory, OutOfMemory, Simd};
 use crate::report::Finding;
 
 /// The value of one kernel argument.
@@ -43,6 +43,17 @@ impl Dispatch {
     pub fn linear(grid: u32, block: u32, arguments: Vec<Argument>) -> Self {
         let [grid, block] = [grid, block].map(|size| [size, 1, 1]);
         Self { grid, block, dimensions: 1, dynamic_lds: 0, arguments, offset: [0; 3], grid_sync: 0 }
+    }
+
+    /// Lets the launch synchronise its grid, through a buffer that this adds to `memory`.
+    pub fn make_cooperative(&mut self, memory: &mut DeviceMemory) -> Result<BufferId, OutOfMemory> {
+        // The device libraries' layout: 12 words, of which the eleventh is the number of workgroups.
+        let mut words = [0; 12];
+        words[10] = self.core_grid().workgroup_count() as u32;
+        let buffer = memory.allocate("the grid's barrier", size_of_val(&words) as u64)?;
+        memory.bytes_mut(buffer).copy_from_slice(bytemuck::bytes_of(&words));
+        self.grid_sync = memory.address(buffer);
+        Ok(buffer)
     }
 
     /// The grid, as the core knows it.

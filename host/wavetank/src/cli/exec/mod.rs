@@ -20,6 +20,7 @@ use wavetank::{Error, Result};
 
 use super::options::DeviceOptions;
 use super::{Console, Status};
+pub use drivers::{HIP_RUNTIME, library};
 use summary::Summary;
 
 #[derive(Args)]

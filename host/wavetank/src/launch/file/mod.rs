@@ -24,9 +24,9 @@ const VERSION: u64 = 1;
 const MAX_MIB: u64 = 256;
 
 #[rustfmt::skip]
-const KEYS: [&str; 21] = [
+const KEYS: [&str; 22] = [
     "version", "source", "kernel", "device", "wave-size", "flags", "grid", "groups", "block", "lds", "args", "buffers",
-    "offset", "addresses", "variables", "save", "mode", "seed", "threads", "max-steps", "json",
+    "offset", "cooperative", "addresses", "variables", "save", "mode", "seed", "threads", "max-steps", "json",
 ];
 
 pub(super) fn read(path: &Path) -> Result<Launch> {
@@ -73,6 +73,7 @@ fn set(launch: &mut Launch, field: &Field) -> Result<()> {
         "groups" => launch.grid = Some(Grid::Workgroups(extent(node)?)),
         "block" => launch.block = Some(extent(node)?),
         "offset" => launch.offset = offset(node)?,
+        "cooperative" => launch.cooperative = node.boolean()?,
         "lds" => launch.lds = Some(node.parse(parse_count)?),
         "args" => launch.arguments = node.list()?.map(values::entry).collect::<Result<_>>()?,
         "buffers" => launch.buffers = node.fields()?.iter().map(buffer).collect::<Result<_>>()?,

@@ -1,5 +1,6 @@
 // float4 and its kin, with HIP's sizes, alignments and element-wise arithmetic.
 #pragma once
+#include "hip_common.h"
 
 #define __HIP_BOTH __host__ __device__ __forceinline__
 

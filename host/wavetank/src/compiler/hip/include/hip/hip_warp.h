@@ -1,8 +1,7 @@
 // Votes and shuffles across the lanes of a wave.
 #pragma once
 
-// As in HIP 7, this is no constant expression: the wave size is the compiler's to choose.
-#define warpSize (int(__builtin_amdgcn_wavefrontsize()))
+static constexpr __device__ int warpSize = __AMDGCN_WAVEFRONT_SIZE;
 
 __HIP_INLINE unsigned __lane_id() { return __builtin_amdgcn_mbcnt_hi(-1, __builtin_amdgcn_mbcnt_lo(-1, 0)); }
 

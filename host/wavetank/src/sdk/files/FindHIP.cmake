@@ -1,0 +1,26 @@
+# find_package(HIP) for projects that use `hip_add_executable` and `hip_add_library`.
+include("${CMAKE_CURRENT_LIST_DIR}/hip-config.cmake")
+set(HIP_FOUND TRUE)
+set(hip_FOUND TRUE)
+
+function(_hip_add_target command name)
+  cmake_parse_arguments(PARSE_ARGV 2 given "" "" "HIPCC_OPTIONS;CLANG_OPTIONS;HCC_OPTIONS;NVCC_OPTIONS")
+  foreach(source IN LISTS given_UNPARSED_ARGUMENTS)
+    get_source_file_property(is_hip "${source}" HIP_SOURCE_PROPERTY_FORMAT)
+    if(is_hip OR source MATCHES "\\.(cu|hip)$")
+      set_source_files_properties("${source}" PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "-x;hip")
+    endif()
+  endforeach()
+  cmake_language(CALL ${command} ${name} ${given_UNPARSED_ARGUMENTS})
+  string(JOIN " " flags ${HIP_HIPCC_FLAGS} ${HIP_CLANG_FLAGS} ${given_HIPCC_OPTIONS} ${given_CLANG_OPTIONS})
+  target_compile_options(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:${flags}>")
+  set_property(TARGET ${name} APPEND PROPERTY LINK_LIBRARIES hip::host)
+endfunction()
+
+macro(hip_add_executable)
+  _hip_add_target(add_executable ${ARGV})
+endmacro()
+
+macro(hip_add_library)
+  _hip_add_target(add_library ${ARGV})
+endmacro()

@@ -1,0 +1,4 @@
+#include <hip/hip_runtime.h>
+
+__device__ int step = 1;
+extern "C" __global__ void advance(char times, int *value) { *value += times * step; }

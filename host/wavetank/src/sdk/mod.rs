@@ -7,6 +7,7 @@ mod arguments;
 pub mod bundle;
 mod layout;
 mod plan;
+mod relocatable;
 
 use std::fs;
 use std::path::{self, Path, PathBuf};

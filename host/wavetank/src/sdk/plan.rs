@@ -9,9 +9,12 @@ use tempfile::TempDir;
 
 use super::arguments::Call;
 use super::bundle::{self, Entry, Form};
-use super::{Persona, Sdk};
+use super::{Persona, Sdk, relocatable};
 use crate::compiler::hip;
 use crate::{Error, Result};
+
+/// Gives the host's compiler the device code to embed.
+const BUNDLE: &str = "-fcuda-include-gpubinary";
 
 /// A program and its arguments.
 struct Job(Vec<String>);
@@ -33,7 +36,8 @@ impl Sdk {
         let jobs: Option<Vec<_>> = jobs.into_iter().map(|line| shlex::split(line).map(Job)).collect();
         let jobs = jobs.ok_or_else(|| Error::new("an argument of the compiler has a line break in it"))?;
         let only_lists = arguments.iter().any(|argument| argument == "-###");
-        if only_lists || !planned.status.success() || !jobs.iter().any(Job::makes_device_code) {
+        let is_ours = |job: &Job| job.makes_device_code() || (call.relocatable && job.links());
+        if only_lists || !planned.status.success() || !jobs.iter().any(is_ours) {
             return run(&mut clang(call.default_processors.get(..1).unwrap_or_default()));
         }
         remarks.iter().filter(|line| call.verbose || line.contains("warning: ")).for_each(|line| show(line));
@@ -45,7 +49,7 @@ impl Sdk {
 }
 
 impl Job {
-    fn carry_out(self, call: &Call) -> Result<ExitStatus> {
+    fn carry_out(mut self, call: &Call) -> Result<ExitStatus> {
         let program = Path::new(&self.0[0]).file_name().unwrap_or_default().to_string_lossy().into_owned();
         if self.makes_device_code() {
             self.compile_for_device(call)
@@ -54,12 +58,22 @@ impl Job {
         } else if program.starts_with("clang-offload-bundler") {
             self.bundle(if call.relocatable { Form::Relocatable } else { Form::Linked }).map(|()| ExitStatus::default())
         } else {
+            if call.relocatable && self.has(BUNDLE) {
+                let handle = relocatable::define_handle(&read(self.value(BUNDLE)?.as_ref())?);
+                self.0.extend(handle);
+            } else if call.relocatable && self.links() {
+                self.0.extend(relocatable::keep_device_code(&self.0));
+            }
             run(&mut self.command(call))
         }
     }
 
     fn makes_device_code(&self) -> bool {
         self.has("-fcuda-is-device") && self.has("-emit-obj")
+    }
+
+    fn links(&self) -> bool {
+        self.has("--eh-frame-hdr")
     }
 
     fn compile_for_device(mut self, call: &Call) -> Result<ExitStatus> {

@@ -1,7 +1,10 @@
 HIPCC ?= hipcc
 
-app: main.o scale.o module.co
-	$(HIPCC) -fgpu-rdc --hip-link main.o scale.o -o $@
+app: main.o libscale.a module.co
+	$(HIPCC) -fgpu-rdc --hip-link main.o -L. -lscale -o $@
+
+libscale.a: scale.o
+	$(AR) rcs $@ $<
 
 %.o: %.cpp
 	$(HIPCC) -fgpu-rdc --offload-arch=gfx90a -Wall -Werror -MMD -c $< -o $@

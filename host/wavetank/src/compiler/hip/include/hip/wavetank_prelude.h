@@ -6,6 +6,10 @@
 
 #define __WAVETANK_SUPPLIED extern "C" inline __attribute__((device, nodebug))
 
+#ifdef __WAVETANK_HANDLE
+__asm__(".comm " __WAVETANK_HANDLE ", 8, 8");
+#endif
+
 #ifndef __AMDGCN_WAVEFRONT_SIZE
 #if (defined __GFX10__ || defined __GFX11__ || defined __GFX12__) && !defined __WAVETANK_WAVE64
 #define __AMDGCN_WAVEFRONT_SIZE 32

@@ -66,6 +66,13 @@ impl<'a> Mischief<'a> {
             snubs: budget,
         }
     }
+
+    /// Makes every budget as large as it was at the start.
+    pub fn refill(&mut self) {
+        for budget in [&mut self.fills, &mut self.prefetches, &mut self.aimed, &mut self.snubs] {
+            budget.spent = 0;
+        }
+    }
 }
 
 impl Run<'_> {
@@ -95,15 +102,13 @@ impl Run<'_> {
         }
     }
 
-    /// Lets the newest request of a wave go before the load that it is waiting for, and then leaves the load to its
+    /// Lets the newest request of a wave go before the one that it is waiting for, and then leaves that to its
     /// deadline. Returns whether it did either.
     #[inline]
     pub(super) fn overtake(&mut self, awaited: RequestId, listener: &mut dyn Listener) -> bool {
-        let load = self.model.request(awaited);
-        if load.writes() || load.vector == 0 {
-            return false;
-        }
-        let Some(newest) = self.model.newest(load.wave).filter(|&newest| newest != awaited) else { return false };
+        let request = self.model.request(awaited);
+        let newest = self.model.newest(request.wave).filter(|&newest| newest != awaited && request.vector != 0);
+        let Some(newest) = newest else { return false };
         let snubs = self.mischief.snubs.grant(self.now, 1) == 1;
         if snubs {
             self.complete(newest, listener);

@@ -113,6 +113,9 @@ impl<'a> Plan<'a> {
         const WAYS: u32 = 4;
         /// Enough for one wave to fill a counter.
         const REQUESTS_PER_WAVE: u64 = 64;
+        /// The lines of all caches of a level, and of one at the least. More would outgrow the host's own caches.
+        const LINES_PER_LEVEL: u32 = 8192;
+        const FEWEST_LINES: u32 = 32;
         let (launch, room) = (&program.launch, options.room);
         let seating = Seating::new(&hardware, launch);
         let groups = seating.resident.min(room.workgroups.max(1).into());
@@ -121,9 +124,11 @@ impl<'a> Plan<'a> {
         let lines_of =
             |addresses: Range<u64>| addresses.end.div_ceil(line_bytes.into()) - addresses.start / u64::from(line_bytes);
         let reachable: u64 = addresses.map(lines_of).sum();
-        let geometry = |bytes: u32| {
+        let parts = seating.most_parts(&hardware);
+        let geometry = |(bytes, caches): (u32, u32)| {
+            let share = (LINES_PER_LEVEL / caches).max(FEWEST_LINES);
             // Twice the lines that there are keep sets from overflowing by chance.
-            let lines = (2 * reachable).min((bytes / line_bytes).min(room.cache_lines).into());
+            let lines = (2 * reachable).min((bytes / line_bytes).min(room.cache_lines).min(share).into());
             Geometry { sets: (lines as u32).div_ceil(WAYS).max(1), ways: WAYS }
         };
         let levels = if options.memory == Memory::Weak { hardware.machine.levels.len() } else { 0 };
@@ -131,9 +136,9 @@ impl<'a> Plan<'a> {
             groups: groups as usize,
             lanes: launch.grid().workgroup_size().min(launch.kernel.wave_size.lanes().into()) as usize,
             requests: (groups * launch.slot.waves as u64 * REQUESTS_PER_WAVE).min(room.requests.max(1).into()) as usize,
-            parts: seating.most_parts(&hardware),
+            parts,
             line_bytes: line_bytes as usize,
-            levels: hardware.cache_bytes.into_iter().take(levels).map(geometry).collect(),
+            levels: hardware.cache_bytes.into_iter().zip(parts.caches).take(levels).map(geometry).collect(),
         };
         let setup = Setup::new(hardware.machine, core::slice::from_ref(program), options.fine, dimensions);
         Self { hardware, program, options, seating, setup }

@@ -52,8 +52,8 @@ impl<'a> Roster<'a> {
     }
 
     #[inline(always)]
-    pub fn all_spin(&self) -> bool {
-        self.spinning == self.len()
+    pub fn spinning(&self) -> u32 {
+        self.spinning
     }
 
     #[inline(always)]

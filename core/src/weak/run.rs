@@ -13,6 +13,9 @@ use crate::hierarchy::{Carver, Listener, Model, Stale, Status, Storage, Transiti
 use crate::memory::AddressSpace;
 use crate::simd::Level;
 
+/// The window narrows while more waves than these spin.
+const MOST_SPINNING: u32 = 12;
+
 /// How a run stands after some steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
@@ -43,9 +46,11 @@ pub struct Run<'a> {
     pub(super) steps: u64,
     /// The wave that had the last turn, and how many more it gets.
     pub(super) burst: (u32, u32),
-    /// The workgroups that have a wave which has not ended, and how many of those there may be.
+    /// The workgroups that have a wave which has not ended.
     pub(super) running: u32,
-    pub(super) window: u32,
+    /// How many of those there usually are, and how many there must be because they seem to wait for more.
+    window: u32,
+    pub(super) needed: u32,
     /// The slots that have ever been used, and a stack of those that are free again.
     pub(super) slots_used: u32,
     free_slots: &'a mut [u32],
@@ -95,6 +100,7 @@ impl<'a> Run<'a> {
             burst: (0, 0),
             running: 0,
             window: 0,
+            needed: 0,
             slots_used: 0,
             free_count: 0,
         };
@@ -145,7 +151,8 @@ impl<'a> Run<'a> {
         if self.is_probing() {
             return self.probe(listener);
         }
-        let wanted = self.running < self.window && (self.roster.len() == 0 || self.random.happens(self.habits.start));
+        let wanted = self.running < self.window.max(self.needed)
+            && (self.roster.len() == 0 || self.random.happens(self.habits.start));
         if wanted && self.start_workgroup(listener) {
             return Ok(Progress::Running);
         }
@@ -165,7 +172,7 @@ impl<'a> Run<'a> {
         debug_assert!(applied.is_ok());
     }
 
-    pub(super) fn usual_window(&self) -> u32 {
+    fn usual_window(&self) -> u32 {
         (self.habits.window / self.plan.setup.waves_per_group() as u32).max(2)
     }
 
@@ -208,7 +215,21 @@ impl<'a> Run<'a> {
         }
         self.running += 1;
         self.vigil.note_turnover(self.now);
+        if self.dispatcher.undispatched() == 0 {
+            // The last workgroups often read what all others wrote.
+            self.mischief.refill();
+        }
         true
+    }
+
+    /// Notes that `wave` was the last of its workgroup to end.
+    pub(super) fn end_workgroup(&mut self, wave: u32) {
+        (self.running, self.needed) = (self.running - 1, 0);
+        // Each hand-off in a queue of waves costs a turn of all that spin, so such a queue is kept short.
+        let window = if self.roster.spinning() > MOST_SPINNING { self.window - 1 } else { self.window + 1 };
+        self.window = window.clamp(2, self.usual_window());
+        self.vigil.note_turnover(self.now);
+        self.retire_if_idle(wave);
     }
 
     pub(super) fn draw_rank(&mut self) -> Rank {

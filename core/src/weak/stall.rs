@@ -49,7 +49,9 @@ pub(super) struct Vigil {
     /// When a write last changed anything or a wave ended, and when a workgroup last started or ended.
     progressed: u64,
     turned_over: u64,
-    /// The probes since then that proved nothing.
+    /// Whether requests have been let go since the first of those.
+    relented: bool,
+    /// The probes since the second that proved nothing.
     doubts: u32,
     /// The probe's number, the next wave of its round, its rounds left, and whether the round has found all stuck.
     epoch: u64,
@@ -67,6 +69,7 @@ impl Vigil {
         changes: (0, 0),
         progressed: 0,
         turned_over: 0,
+        relented: false,
         doubts: 0,
         epoch: 0,
         wave: 0,
@@ -78,7 +81,7 @@ impl Vigil {
 
     #[inline(always)]
     pub fn note_progress(&mut self, now: u64) {
-        self.progressed = now;
+        (self.progressed, self.relented) = (now, false);
     }
 
     #[inline(always)]
@@ -122,10 +125,11 @@ impl Run<'_> {
     pub(super) fn keep_vigil(&mut self, listener: &mut dyn Listener) {
         let (vigil, changes) = (&mut self.vigil, self.model.changes());
         if changes != vigil.changes {
-            (vigil.changes, vigil.progressed) = (changes, self.now);
+            vigil.changes = changes;
+            vigil.note_progress(self.now);
         }
         let waves = u64::from(self.roster.len().max(self.running) + 1);
-        let quiet = if self.roster.all_spin() { SPIN_TURNS } else { QUIET_TURNS };
+        let quiet = if self.roster.spinning() == self.roster.len() { SPIN_TURNS } else { QUIET_TURNS };
         let is_overdue = self.now - vigil.turned_over > (BUSY_TURNS * waves) << vigil.doubts;
         if is_overdue || self.now - vigil.progressed > (quiet * waves) << vigil.doubts {
             self.relent(is_overdue, listener);
@@ -139,8 +143,14 @@ impl Run<'_> {
                 return;
             }
         }
-        if self.dispatcher.can_dispatch() && self.has_free_slot() {
-            self.window = self.window.max(2 * self.running);
+        if !is_overdue && !self.vigil.relented {
+            // The one wave that can go on may just not have been picked, so it gets as long again.
+            (self.vigil.progressed, self.vigil.relented) = (self.now, true);
+            if self.vigil.reported {
+                self.apply(Transition::Flush, listener);
+            }
+        } else if self.dispatcher.can_dispatch() && self.has_free_slot() {
+            self.needed = 2 * self.running;
             self.vigil.note_turnover(self.now);
         } else if self.vigil.reported {
             self.enter(Phase::Flushed, listener);

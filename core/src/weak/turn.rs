@@ -19,7 +19,9 @@ impl Run<'_> {
         let Some(wave) = self.pick_wave() else { return Ok(()) };
         if let Status::Held(hold) = self.model.status(wave) {
             match self.model.obstacle(wave, hold) {
-                Some(request) if self.habits.overtakes && self.overtake(request, listener) => self.burst.1 = 0,
+                Some(request) if self.habits.overtakes && self.overtake(request, listener) => {
+                    self.burst.1 = 0;
+                }
                 Some(request) => self.complete(request, listener),
                 None => _ = self.release_one(listener),
             }
@@ -86,10 +88,7 @@ impl Run<'_> {
         if status == Status::Finished {
             self.vigil.note_progress(self.now);
             if !self.model.group(group).group.is_running() {
-                self.running -= 1;
-                self.window = self.usual_window().max(self.window - 1);
-                self.vigil.note_turnover(self.now);
-                self.retire_if_idle(wave);
+                self.end_workgroup(wave);
             }
         }
         Ok(applied)

@@ -1,4 +1,4 @@
-// Kernels that lack some synchronisation. Each sets out[0] if it notices.
+// Kernels that lack some synchronisation, or that rest on an assumption. Each sets out[0] if it notices a fault.
 #include "common.h"
 
 #define MESSAGE_PASSING(name, release, acquire)                    \
@@ -80,6 +80,34 @@ KERNEL(relay) {
     if (data[LOCAL_ID] == 0) out[0] = 1;
   }
 }
+
+// Correct too: a workgroup's release has no wait there, because its waves share a queue.
+KERNEL(between_siblings) {
+  data[GLOBAL_ID] = 1;
+  SYNC();
+  if (data[GLOBAL_ID ^ 64] == 0) out[0] = 1;
+}
+
+// Coherent only if the atomic load leaves no older copy behind.
+KERNEL(atomic_then_plain) {
+  if (LOCAL_ID != 0) return;
+  if (GROUP == 0) STORE(flags, 1, relaxed, device);
+  while (!LOAD(flags, relaxed, device)) {}
+  IN_ORDER();
+  if (flags[LOCAL_ID] == 0) out[0] = 1;
+}
+
+#define LAST_GROUP(name, order)                                    \
+  KERNEL(name) {                                                   \
+    if (LOCAL_ID != 0) return;                                     \
+    data[GROUP] = 1;                                               \
+    IN_ORDER();                                                    \
+    if (ADD(flags, 1, order, device) != GROUPS - 1) return;        \
+    for (uint i = GROUPS; i-- > 0;)                                \
+      if (data[i] == 0) out[0] = 1;                                \
+  }
+LAST_GROUP(last_without_release, acquire)
+LAST_GROUP(last_without_acquire, release)
 
 // The second workgroup has read the flag before the first sets it.
 #define SPIN(name, write_scope, read_scope)                        \

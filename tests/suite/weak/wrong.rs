@@ -49,6 +49,14 @@ fn a_cache_keeps_an_old_copy() {
 }
 
 #[test]
+fn the_last_workgroup_of_a_large_launch_misses_a_result() {
+    for kernel in ["last_without_release", "last_without_acquire"] {
+        let trial = Trial { groups: 600, ..Trial::wrong(kernel, "mi210") };
+        assert!((0..24).any(|seed| trial.seed(seed).out[0] == 1), "{kernel}");
+    }
+}
+
+#[test]
 fn a_finished_store_stays_in_its_die() {
     fails("wait_only", &["mi300x"], &["mi210", "vega64"]);
 }
@@ -78,14 +86,18 @@ fn a_bare_barrier_waits_only_on_old_generations() {
 fn each_assumption_has_a_switch() {
     fails("relay", &[], &ALL);
     let scratch = Scratch::new();
-    for (name, keys) in [("mi210", "cumulative_wait = false"), ("mi300x", "cumulative_writeback = false")] {
-        let file = scratch.write("doubted.toml", format!("extends = '{name}'\n[assumptions]\n{keys}"));
+    for (kernel, name, key, fails_with_it) in [
+        ("relay", "mi210", "cumulative_wait", false),
+        ("relay", "mi300x", "cumulative_writeback", false),
+        ("between_siblings", "mi210", "domain_order", false),
+        ("atomic_then_plain", "mi210", "skipping_drops_copy", false),
+        ("wait_only", "mi300x", "stale_l2", true),
+    ] {
+        let file = scratch.write("doubted.toml", format!("extends = '{name}'\n[assumptions]\n{key} = false"));
         let device = Catalog::new(&[], &[]).unwrap().device(file.to_str().unwrap()).unwrap();
-        assert_ne!(
-            failures(&Trial::new(&source("wrong.cl", name), "relay", &device, 2, 128), Options::default()),
-            0,
-            "{keys}"
-        );
+        let trials = [Trial::wrong(kernel, name), Trial::new(&source("wrong.cl", name), kernel, &device, 2, 128)];
+        let fails = trials.map(|trial| failures(&trial, Options::default()) > 0);
+        assert_eq!(fails, [fails_with_it, !fails_with_it], "{key}");
     }
 }
 

@@ -195,7 +195,7 @@ impl Turn<'_, '_> {
         if conflicts > pattern.worst {
             pattern.worst = conflicts;
             if let Some(listener) = &mut device.listener {
-                listener.conflicted(&Conflict { pc, cycles: conflicts, lanes, addresses, bytes, phases });
+                listener.conflicted(&Conflict { pc, cycles: conflicts, lanes, addresses, bytes, atomic, phases });
             }
         }
         let (cycles, conflicts) = ((phases.lanes.len() as u32 + conflicts) * pieces, u64::from(conflicts * pieces));

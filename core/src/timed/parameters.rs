@@ -23,6 +23,11 @@ impl Bandwidth {
         Self { cycles: (cycles as u64) * (1 << 32) / bytes }
     }
 
+    /// The whole cycles that `bytes` take.
+    pub const fn cycles(self, bytes: u64) -> u64 {
+        ((bytes as u128 * self.cycles as u128) >> 32) as u64
+    }
+
     #[inline(always)]
     pub(super) const fn service(self, bytes: u32) -> Service {
         Service((bytes as u64 * self.cycles) >> (32 - Service::FRACTION_BITS))

@@ -272,9 +272,10 @@ impl<'a> Run<'a> {
         self.steps
     }
 
-    /// How far each die has come.
-    pub fn dispatchers(&self) -> &[Dispatcher<'a>] {
-        &self.dispatchers
+    /// The workgroups that have finished, and those that have not been placed yet.
+    pub fn workgroups(&self) -> (u64, u64) {
+        let dies = self.dispatchers.iter();
+        (dies.clone().map(Dispatcher::retired).sum(), dies.map(Dispatcher::undispatched).sum())
     }
 
     /// The workgroups that have not ended.

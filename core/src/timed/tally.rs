@@ -106,6 +106,8 @@ pub struct Conflict<'a> {
     pub addresses: &'a Addresses,
     /// Bytes per lane, of at most 16.
     pub bytes: u32,
+    /// Whether it is an atomic, whose lanes conflict even on one word.
+    pub atomic: bool,
     /// The lanes that are served together.
     pub phases: &'a Phases,
 }

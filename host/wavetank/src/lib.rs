@@ -1,6 +1,7 @@
 //! wavetank runs AMD GPU kernels with no GPU.
 
 pub mod audit;
+pub mod calibration;
 pub mod check;
 pub mod compiler;
 pub mod device;
@@ -10,6 +11,7 @@ pub mod examples;
 pub mod explore;
 mod files;
 pub mod launch;
+pub mod profile;
 pub mod report;
 pub mod runtime;
 pub mod sdk;

@@ -1,4 +1,4 @@
-//! Instructions and their operands. Flags that only license optimisation (`nsw`, `fast`) are dropped.
+//! Instructions and their operands. Flags that only license optimisation (`nsw`, `nnan`) are dropped.
 
 #![allow(missing_docs, reason = "variants and fields carry the names of LLVM's language reference")]
 
@@ -51,6 +51,8 @@ pub struct Instruction {
     pub line: u32,
     /// Its `!dbg`.
     pub location: Option<LocationId>,
+    /// Whether `afn`, `fast` or `!fpmath` lets the back end pick a cheaper, less exact sequence.
+    pub approximate: bool,
 }
 
 /// What an instruction or constant expression computes.

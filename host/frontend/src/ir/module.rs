@@ -124,13 +124,24 @@ pub struct Param {
     pub passing: Passing,
     /// Its `align` attribute.
     pub align: Option<u64>,
+    /// Whether it is `noalias`.
+    pub restrict: bool,
 }
 
 impl Param {
     /// A parameter of which only the type is known.
     pub fn of(ty: TypeId) -> Self {
         let (name, source_type, declared_type, qualifiers) = Default::default();
-        Self { name, ty, source_type, declared_type, qualifiers, passing: Passing::Direct, align: None }
+        Self {
+            name,
+            ty,
+            source_type,
+            declared_type,
+            qualifiers,
+            passing: Passing::Direct,
+            align: None,
+            restrict: false,
+        }
     }
 }
 

@@ -55,9 +55,10 @@ impl Parser<'_> {
         }
     }
 
-    /// What lies between the type of a parameter or argument and its name or value: its passing and alignment.
-    pub(super) fn parameter_attributes(&mut self) -> Result<(Passing, Option<u64>)> {
-        let (mut passing, mut align) = (Passing::Direct, None);
+    /// What lies between the type of a parameter or argument and its name or value: its passing, its alignment,
+    /// and whether it is `noalias`.
+    pub(super) fn parameter_attributes(&mut self) -> Result<(Passing, Option<u64>, bool)> {
+        let (mut passing, mut align, mut restrict) = (Passing::Direct, None, false);
         loop {
             match (self.token.kind, self.token.text) {
                 (Kind::Word, b"align") => {
@@ -76,10 +77,11 @@ impl Parser<'_> {
                     passing = if word == b"byval" { Passing::ByValue(ty) } else { Passing::ByReference(ty) };
                 }
                 (Kind::Word, word) if !constants::is_value(word) && !types::is_type(word) => {
+                    restrict |= word == b"noalias";
                     self.skip_with_arguments()?;
                 }
                 (Kind::String, _) => _ = self.string_attribute()?,
-                _ => return Ok((passing, align)),
+                _ => return Ok((passing, align, restrict)),
             }
         }
     }

@@ -155,7 +155,7 @@ impl<'a> Parser<'a> {
 
     /// Nothing comes back for an instruction that only carries debug information.
     fn instruction(&mut self, name: Option<Token<'a>>, line: u32, returns: TypeId) -> Result<Option<Instruction>> {
-        self.unsized_type = None;
+        (self.unsized_type, self.approximate) = (None, false);
         let (ty, op) = self.operation(returns)?;
         let result = match (&self.module.types[ty], name) {
             (Type::Void, None) => None,
@@ -170,7 +170,8 @@ impl<'a> Parser<'a> {
             }
             return Ok(None);
         };
-        let mut instruction = Instruction { result, ty, op: self.unless_unsized(op), line, location: None };
+        let (op, approximate) = (self.unless_unsized(op), self.approximate);
+        let mut instruction = Instruction { result, ty, op, line, location: None, approximate };
         while self.eat(b',') {
             self.instruction_attachment(&mut instruction)?;
         }

@@ -14,6 +14,7 @@ fn accepts(params: impl ExactSizeIterator<Item = TypeId>, variadic: bool, argume
 impl<'a> Parser<'a> {
     /// What follows `call`. A call of `llvm.dbg.*` has no operation.
     pub(super) fn call(&mut self) -> Result<(TypeId, Option<Op>)> {
+        self.skip_flags()?;
         self.leading_attributes()?;
         let (result, prototype) = self.type_or_prototype()?;
         let is_intrinsic = self.token.kind == Kind::Global && self.token.text.starts_with(b"llvm.");

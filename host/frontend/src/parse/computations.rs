@@ -88,6 +88,7 @@ impl Parser<'_> {
         | b"inrange" | b"fast" | b"nnan" | b"ninf" | b"nsz" | b"arcp" | b"contract" | b"afn" | b"reassoc" =
             self.word()
         {
+            self.approximate |= matches!(self.word(), b"fast" | b"afn");
             if self.advance().text == b"inrange" && self.at(b'(') {
                 self.skip()?;
             }

@@ -102,14 +102,14 @@ impl<'a> Parser<'a> {
 
     fn parameter(&mut self) -> Result<(Param, Option<Token<'a>>)> {
         let ty = self.ty()?;
-        let (passing, align) = self.parameter_attributes()?;
+        let (passing, align, restrict) = self.parameter_attributes()?;
         if passing != Passing::Direct && !matches!(self.module.types[ty], Type::Pointer(_)) {
             return Err(self.error(format!("`byval` and `byref` need a pointer, not {}", self.show(ty))));
         }
         let token = (self.token.kind == Kind::Local).then(|| self.advance());
         // clang renames an argument whose type the calling convention changes.
         let name = token.filter(|token| token.number().is_none()).map(|token| token.string().replace(".coerce", ""));
-        Ok((Param { name, passing, align, ..Param::of(ty) }, token))
+        Ok((Param { name, passing, align, restrict, ..Param::of(ty) }, token))
     }
 
     /// Everything between the parameters and the body.

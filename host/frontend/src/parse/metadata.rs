@@ -102,6 +102,7 @@ impl<'a> Parser<'a> {
                 instruction.location = Some(self.location(node)?);
                 return Ok(());
             }
+            (b"fpmath", _) => instruction.approximate = true,
             (b"mmra", Op::Fence { tagged, .. }) => {
                 let node = self.attached()?;
                 *tagged = self.fence_tags(node)?;

@@ -75,6 +75,8 @@ struct Parser<'a> {
     body: body::Body<'a>,
     /// A type that the current instruction mentions and that wavetank has no layout for.
     unsized_type: Option<TypeId>,
+    /// Whether the current instruction has a flag that allows approximation.
+    approximate: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -93,6 +95,7 @@ impl<'a> Parser<'a> {
             locations: Default::default(),
             body: Default::default(),
             unsized_type: None,
+            approximate: false,
         }
     }
 

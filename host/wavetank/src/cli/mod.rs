@@ -4,6 +4,7 @@
 //! [`Command`] and [`Command::run`].
 
 mod audit;
+mod calibrate;
 mod check;
 mod compile;
 mod completions;
@@ -18,6 +19,7 @@ mod lds;
 mod legalize;
 mod litmus;
 mod options;
+mod profile;
 mod progress;
 mod run;
 mod sdk;
@@ -52,6 +54,8 @@ enum Command {
     Run(run::Run),
     /// Look for races and other faults, say which devices they hit, and suggest a fix
     Check(check::Check),
+    /// Time a kernel on one device or several, and show which lines are slow and why
+    Profile(profile::Profile),
     /// List the built-in examples, run one, or write one out
     Example(example::Example),
     /// List every outcome of each litmus test on a device
@@ -71,6 +75,8 @@ enum Command {
     SdkCompiler(sdk::SdkCompiler),
     /// List the known devices, or show one with its cache hierarchy
     Devices(devices::Devices),
+    /// Rerun published microbenchmarks in timed mode, and compare
+    Calibrate(calibrate::Calibrate),
     /// Print the LLVM IR that a file is compiled to, which runs with no compiler
     Compile(compile::Compile),
     /// Try the compiler and the libraries that are found; --install gets them
@@ -84,6 +90,7 @@ impl Command {
         match self {
             Self::Run(command) => command.run(console),
             Self::Check(command) => command.run(console),
+            Self::Profile(command) => command.run(console),
             Self::Example(command) => command.run(console),
             Self::Litmus(command) => command.run(console),
             Self::Audit(command) => command.run(console),
@@ -94,6 +101,7 @@ impl Command {
             Self::Sdk(command) => command.run(console),
             Self::SdkCompiler(command) => command.run(),
             Self::Devices(command) => command.run(console),
+            Self::Calibrate(command) => command.run(console),
             Self::Compile(command) => command.run(console),
             Self::Doctor(command) => command.run(console),
             Self::Completions(command) => command.run(console),

@@ -2,11 +2,11 @@
 //!
 //! A command that reads kernels calls [`Input::open`], [`DeviceOptions::one`] and [`load`], in that order.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use wavetank::compiler::Compiler;
-use wavetank::device::{Catalog, DEFAULT_DEVICE, Device};
+use wavetank::device::{Catalog, DEFAULT_DEVICE, Device, Setting};
 use wavetank::launch::{Launch, parse_wave_size};
 use wavetank::{Error, Result, Source};
 use wavetank_core::shape::WaveSize;
@@ -20,6 +20,9 @@ pub struct DeviceOptions {
     /// A config's name (mi300x), a TOML file, or a processor (gfx1151) [default: mi300x]
     #[arg(long, short, value_name = "DEVICE")]
     pub device: Option<String>,
+    /// Override a key of the device's config, such as caches.l2.size=2MiB
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub settings: Vec<Setting>,
     /// Load a generation from a shared library, in place of a built-in one of the same name
     #[arg(long, value_name = "LIBRARY")]
     pub plugin: Vec<PathBuf>,
@@ -28,7 +31,7 @@ pub struct DeviceOptions {
 impl DeviceOptions {
     /// The built-in generations, with those of `WAVETANK_PLUGIN_PATH` and `--plugin`.
     pub fn catalog(&self) -> Result<Catalog> {
-        Catalog::new(&self.plugin, &plugin_path())
+        Ok(Catalog::new(&self.plugin, &plugin_path())?.with_settings(self.settings.clone()))
     }
 
     /// The devices of a comma-separated list, or `all`.
@@ -60,6 +63,11 @@ pub struct Input {
 }
 
 impl Input {
+    /// The file that was named.
+    pub fn file(&self) -> &Path {
+        &self.file
+    }
+
     /// The launch that the file describes, if it is a launch file, overridden by these options.
     pub fn open(&self) -> Result<Launch> {
         let mut launch = Launch::open(&self.file)?;

@@ -11,9 +11,14 @@ pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} workgroups, {eta} left");
+        Self::counting("workgroups")
+    }
+
+    /// A bar that counts other `things` than workgroups.
+    pub fn counting(things: &'static str) -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} {msg}, {eta} left");
         let bar = ProgressBar::no_length().with_style(style.expect("the template is valid"));
-        Self(bar.with_finish(ProgressFinish::AndClear))
+        Self(bar.with_message(things).with_finish(ProgressFinish::AndClear))
     }
 
     pub fn update(&self, done: u64, all: u64) {

@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use serde_json::json;
+use serde::Serialize;
+use serde_json::{Value, json};
 use wavetank::device::Device;
 use wavetank::launch::{Change, Launch, Mode, Outputs, Snapshot};
-use wavetank::sim::{Dispatch, Outcome, Program, RunOptions, Simd};
-use wavetank::{Error, Result, Source};
+use wavetank::sim::{Dispatch, Outcome, Program, RunOptions, Simd, Summary};
+use wavetank::{Result, Source};
 use wavetank_core::weak;
 
 use super::launch_options::LaunchOptions;
@@ -54,9 +55,7 @@ impl Settings {
     ) -> Result<Status> {
         let launch = self.launch.apply(launch);
         let console = &Console { json: console.json || launch.json };
-        if launch.mode == Some(Mode::Timed) {
-            return Err(Error::new("this version of wavetank runs kernels only in fast and weak mode"));
-        } else if launch.seed.is_some() && launch.mode != Some(Mode::Weak) {
+        if launch.seed.is_some() && launch.mode != Some(Mode::Weak) {
             console.remark("warning: the seed has no effect without --mode weak");
         }
         let device = self.device.one(&launch)?;
@@ -70,8 +69,11 @@ struct Report<'a> {
     kernel: String,
     device: &'a Device,
     dispatch: Dispatch,
+    mode: Mode,
     /// The seed of a weak run.
     seed: Option<u64>,
+    /// The time of a timed run that finished.
+    timing: Option<Summary>,
     outcome: Outcome,
     /// The buffers that changed, if the run succeeded and saved none.
     changes: Option<Vec<Change>>,
@@ -100,13 +102,14 @@ fn execute<'a>(
         max_steps: launch.max_steps,
         progress: if progress.is_visible() { Some(&update) } else { None },
     };
-    let seed = (launch.mode == Some(Mode::Weak)).then(|| launch.seed.unwrap_or(DEFAULT_SEED));
-    let outcome = match seed {
-        None => program.run(&bound.dispatch, &mut bound.memory, &options)?,
-        Some(seed) => {
+    let (mode, seed) = (launch.mode.unwrap_or_default(), launch.seed.unwrap_or(DEFAULT_SEED));
+    let (outcome, timing) = match mode {
+        Mode::Fast => (program.run(&bound.dispatch, &mut bound.memory, &options)?, None),
+        Mode::Weak => {
             let schedule = weak::Options { seed, ..weak::Options::default() };
-            program.run_weak(&bound.dispatch, &mut bound.memory, &options, schedule, &mut ())?
+            (program.run_weak(&bound.dispatch, &mut bound.memory, &options, schedule, &mut ())?, None)
         }
+        Mode::Timed => program.run_timed(&bound.dispatch, &mut bound.memory, &options, None)?,
     };
     drop(progress);
     outcome.warnings.iter().for_each(|warning| console.remark(format!("warning: {warning}")));
@@ -116,10 +119,19 @@ fn execute<'a>(
         outputs.write(&bound)?;
         changes = before.map(|before| before.changes(&bound));
     }
-    Ok(Report { kernel: source.name(kernel).into_owned(), device, dispatch: bound.dispatch, seed, outcome, changes })
+    let (seed, timing) = ((mode == Mode::Weak).then_some(seed), timing.map(|timing| timing.summary(&program)));
+    let kernel = source.name(kernel).into_owned();
+    Ok(Report { kernel, device, dispatch: bound.dispatch, mode, seed, timing, outcome, changes })
 }
 
-fn status(outcome: &Outcome) -> Status {
+/// Adds the keys of `more`, if it has any, to `object`.
+pub(super) fn extend(object: &mut Value, more: impl Serialize) {
+    if let (Value::Object(object), Value::Object(more)) = (object, json!(more)) {
+        object.extend(more);
+    }
+}
+
+pub(super) fn status(outcome: &Outcome) -> Status {
     match (outcome.findings.is_empty(), &outcome.limit) {
         (false, _) => Status::Fault,
         (true, Some(_)) => Status::Incomplete,
@@ -133,19 +145,21 @@ impl Report<'_> {
         let Dispatch { grid, block, dimensions, .. } = &self.dispatch;
         let [grid, block] = [grid, block].map(|sizes| &sizes[..usize::from(*dimensions)]);
         if console.json {
-            console.print_json(&json!({
+            let mut object = json!({
                 "kernel": self.kernel,
                 "device": self.device.name(),
                 "grid": grid,
                 "block": block,
-                "mode": if self.seed.is_some() { "weak" } else { "fast" },
+                "mode": format!("{:?}", self.mode).to_lowercase(),
                 "seed": self.seed,
                 "seconds": seconds,
                 "findings": findings,
                 "limit": limit,
                 "printed": String::from_utf8_lossy(printed),
                 "changed": self.changes,
-            }))?;
+            });
+            extend(&mut object, &self.timing);
+            console.print_json(&object)?;
             return Ok(status(&self.outcome));
         }
         console.write(printed)?;
@@ -155,6 +169,9 @@ impl Report<'_> {
             console.print("")?;
         }
         self.changes.iter().flatten().try_for_each(|change| console.print(change))?;
+        if let Some(timing) = &self.timing {
+            console.print(format!("{}: {}; {}", self.device.name(), timing.time(), timing.trust()))?;
+        }
         let [grid, block] = [grid, block].map(|sizes| sizes.iter().map(u32::to_string).collect::<Vec<_>>().join(","));
         let ending = match status(&self.outcome) {
             Status::Success if self.changes.as_ref().is_some_and(Vec::is_empty) => "changed no buffer",

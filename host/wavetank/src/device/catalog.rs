@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use wavetank_core::plugin::{Plugin, SYMBOL};
 
 use super::layers::{Layer, Layers};
-use super::{Device, builtin, library, processor};
+use super::{Device, Setting, builtin, library, processor};
 use crate::{Error, Result, closest};
 
 /// The device of a command that names none.
@@ -44,12 +44,14 @@ impl Display for Generation {
 #[derive(Clone, Debug)]
 pub struct Catalog {
     generations: Vec<Generation>,
+    /// What overrides every config.
+    settings: Vec<Setting>,
 }
 
 impl Default for Catalog {
     fn default() -> Self {
         let plugins = builtin::PLUGINS.iter().map(|table| Plugin::new(table).expect("a built-in plugin is complete"));
-        Self { generations: plugins.map(|plugin| Generation { plugin, library: None }).collect() }
+        Self { generations: plugins.map(|plugin| Generation { plugin, library: None }).collect(), settings: Vec::new() }
     }
 }
 
@@ -66,6 +68,11 @@ impl Catalog {
             catalog.load(library)?;
         }
         Ok(catalog)
+    }
+
+    /// Has `settings` override the config of every device.
+    pub fn with_settings(self, settings: Vec<Setting>) -> Self {
+        Self { settings, ..self }
     }
 
     /// Adds a generation, in place of any of the same name.
@@ -87,8 +94,8 @@ impl Catalog {
         builtin::CONFIGS.iter().map(|&(name, _)| name)
     }
 
-    /// The device with this config name, processor name or path. The name may be followed by switches, as in
-    /// `mi300x+tgsplit`.
+    /// The device with this config name, processor name or path. The name may be followed by switches and
+    /// settings, as in `mi300x+tgsplit+lds.banks=64`.
     pub fn device(&self, name: &str) -> Result<Device> {
         let name = without_target_id(name.trim());
         let (base, switches) = match name.split_once('+') {
@@ -100,7 +107,13 @@ impl Catalog {
             Some(stem) if !is_known(base) => stem.to_string_lossy().into_owned(),
             _ => base.to_lowercase(),
         };
+        self.settings.iter().for_each(|setting| layers.push(setting.layer("--set")));
         for switch in switches {
+            if switch.contains('=') {
+                layers.push(switch.parse::<Setting>()?.layer("--device"));
+                name = format!("{name}+{switch}");
+                continue;
+            }
             let Some((switch, setting)) = SWITCHES.iter().find(|(known, _)| known.eq_ignore_ascii_case(switch)) else {
                 let error = Error::new(format!("`+{switch}` is no mode of a device"));
                 return Err(error.suggest(switch, SWITCHES.map(|(known, _)| known)));

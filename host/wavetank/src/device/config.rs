@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Size;
+use super::{Size, Timing};
 
 /// A device's parameters.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -49,6 +49,9 @@ pub struct Config {
     /// What the model may assume where AMD's documents are silent.
     #[serde(default)]
     pub assumptions: Assumptions,
+    /// What only timed mode needs to know.
+    #[serde(default)]
+    pub timing: Timing,
 }
 
 impl Config {
@@ -120,6 +123,10 @@ pub struct Cache {
     pub line: Size,
     /// Its associativity, where that is known.
     pub ways: Option<u32>,
+    /// The cycles from the issue of a load that hits here to the use of its result.
+    pub latency: Option<u32>,
+    /// What it delivers.
+    pub bytes_per_cycle: Option<u32>,
 }
 
 /// A read-only cache that neighbouring compute units share.

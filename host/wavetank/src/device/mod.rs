@@ -4,13 +4,16 @@ mod builtin;
 mod catalog;
 mod config;
 mod explicit;
+mod lane_groups;
 mod layers;
 mod library;
 mod listing;
 mod mode;
 pub(crate) mod processor;
+mod setting;
 mod size;
 pub mod spelling;
+mod timing;
 mod validate;
 
 use wavetank_core::legalizer::{Mode, Policy};
@@ -20,8 +23,11 @@ use wavetank_core::topology::Topology;
 
 pub use catalog::{Catalog, DEFAULT_DEVICE, Generation};
 pub use config::*;
+pub use lane_groups::{LaneGroups, Lanes};
 pub use listing::{Entry, Expansion, FunctionListing, Listing};
+pub use setting::Setting;
 pub use size::Size;
+pub use timing::*;
 
 use crate::{Error, Result, compiler};
 
@@ -144,6 +150,7 @@ impl Device {
         if keys.is_inherited("description") {
             config.description.insert_str(0, "based on ");
         }
+        config.timing.calibration.take_if(|_| keys.is_inherited("timing.calibration"));
         Ok(Self { name, config, generation, machine })
     }
 }

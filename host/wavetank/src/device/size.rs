@@ -25,6 +25,12 @@ impl Size {
     }
 }
 
+impl From<Size> for u32 {
+    fn from(size: Size) -> Self {
+        size.0
+    }
+}
+
 impl Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let whole = UNITS.into_iter().find(|&(_, scale)| self.0 >= scale && self.0.is_multiple_of(scale));

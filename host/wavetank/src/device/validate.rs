@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use wavetank_core::plugin::{Features, Machine, Plugin, Support};
 
 use super::layers::{Keys, Layer, Layers};
+use super::timing::MAX_LATENCY;
 use super::{Cache, Config};
 use crate::error::listed;
 use crate::{Error, Result};
@@ -31,9 +32,11 @@ pub fn figures(config: &Config, keys: &Keys) -> Result<()> {
         ("memory.gibibytes", config.memory.gibibytes, 1..=1 << 16),
         ("memory.gigabytes_per_second", config.memory.gigabytes_per_second, 1..=1_000_000),
     ];
-    for (key, value, range) in ranges {
+    for (key, value, range) in ranges.into_iter().chain(config.timing.figures()) {
         within(keys, key, value, range)?;
     }
+    power_of_two(keys, "timing.vector.write_request", config.timing.vector.write_request.bytes(), 0..=u32::MAX)?;
+    power_of_two(keys, "timing.tlb.page", config.timing.tlb.page.bytes(), 0..=u32::MAX)?;
     power_of_two(keys, "lds.banks", lds.banks, 1..=256)?;
     if u64::from(lds.per_workgroup.bytes()).next_multiple_of(lds.granule.bytes().into()) > lds.per_compute_unit.0.into()
     {
@@ -139,6 +142,8 @@ fn cache(keys: &Keys, table: &str, cache: &Cache) -> Result<()> {
     let [size, line, ways] = ["size", "line", "ways"].map(|key| format!("{table}.{key}"));
     power_of_two(keys, &line, cache.line.bytes(), 16..=256)?;
     within(keys, &ways, cache.ways.unwrap_or(1), 1..=1024)?;
+    within(keys, &format!("{table}.latency"), cache.latency.unwrap_or(0), 0..=MAX_LATENCY)?;
+    within(keys, &format!("{table}.bytes_per_cycle"), cache.bytes_per_cycle.unwrap_or(1), 1..=MIB)?;
     let set = cache.line.bytes() * cache.ways.unwrap_or(1);
     if cache.size.bytes() == 0 || !cache.size.bytes().is_multiple_of(set) {
         let message = format!("`{size}` is {}, and must be a positive multiple of `line` x `ways` ({set})", cache.size);

@@ -53,7 +53,16 @@ struct Member {
 impl Standstill {
     /// Looks at the `running` workgroups of a launch.
     pub fn of<'a>(launch: &Launch<'_>, dispatcher: &Dispatcher<'_>, running: impl Iterator<Item = Slot<'a>>) -> Self {
-        let (finished, undispatched) = (dispatcher.retired(), dispatcher.undispatched());
+        Self::counting(launch, dispatcher.retired(), dispatcher.undispatched(), running)
+    }
+
+    /// The same, given how many workgroups have `finished` and how many are `undispatched`.
+    pub fn counting<'a>(
+        launch: &Launch<'_>,
+        finished: u64,
+        undispatched: u64,
+        running: impl Iterator<Item = Slot<'a>>,
+    ) -> Self {
         let mut all = Self { crowds: BTreeMap::new(), resident: 0, finished, undispatched };
         for mut slot in running {
             all.resident += 1;

@@ -1,0 +1,200 @@
+//! `wavetank profile`: a timed run on each of some devices, explained.
+
+mod text;
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+use serde_json::{Value, json};
+use wavetank::compiler::Target;
+use wavetank::device::Device;
+use wavetank::launch::{Launch, Mode, Outputs};
+use wavetank::profile::{self, MAX_SPANS, Sources};
+use wavetank::sim::{Outcome, Program, RunOptions};
+use wavetank::{Error, Result, Source};
+
+use super::launch_options::LaunchOptions;
+use super::options::{DeviceOptions, Input, load};
+use super::progress::Progress;
+use super::run::status;
+use super::{Console, Status};
+
+#[derive(Args)]
+pub struct Profile {
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    device: DeviceOptions,
+    /// Write a self-contained page: annotated source, the memory hierarchy, and each bank conflict
+    #[arg(long, value_name = "FILE.html")]
+    html: Option<PathBuf>,
+    /// Write a timeline of the waves, which Perfetto opens
+    #[arg(long, value_name = "FILE.json")]
+    trace: Option<PathBuf>,
+    /// The source lines to list under each heading
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    top: usize,
+    #[command(flatten)]
+    launch: LaunchOptions,
+}
+
+/// The runs so far.
+#[derive(Default)]
+struct Runs {
+    sources: Vec<(Target, Arc<Source>)>,
+    kernel: String,
+    outcomes: Vec<(String, Outcome)>,
+    profiles: Vec<profile::Profile>,
+    /// The devices that cannot run the kernel, and why.
+    skipped: Vec<(String, Error)>,
+}
+
+impl Profile {
+    pub fn run(self, console: &Console) -> Result<Status> {
+        let launch = self.launch.apply(Launch { mode: None, ..self.input.open()? });
+        let console = &Console { json: console.json || launch.json };
+        let devices = self.device.several(&launch)?;
+        if launch.mode.is_some_and(|mode| mode != Mode::Timed) {
+            return Err(Error::new("a profile is always of a timed run").help("leave out --mode"));
+        } else if devices.len() > 1 && !launch.saves.is_empty() {
+            return Err(Error::new("the buffers of only one device can be saved"));
+        }
+        check_destinations([&self.html, &self.trace].into_iter().flatten(), [self.input.file(), &launch.source])?;
+
+        let mut runs = Runs::default();
+        for device in &devices {
+            if let Err(cause) = runs.add(&launch, device, self.trace.is_some(), console) {
+                runs.skipped.push((device.name().into(), cause));
+            }
+        }
+        if runs.outcomes.is_empty() {
+            return Err(runs.skipped.swap_remove(0).1);
+        }
+        let sources = Sources::read(&runs.profiles);
+        if let Some(path) = self.html.filter(|_| !runs.profiles.is_empty()) {
+            write(&path, |mut out| {
+                out.write_all(profile::page(&runs.kernel, &runs.profiles, &sources).as_bytes()).and(out.flush())
+            })?;
+        }
+        if let Some(path) = self.trace.filter(|_| !runs.profiles.is_empty()) {
+            write(&path, |out| profile::write_trace(&runs.profiles, out))?;
+            for profile in runs.profiles.iter().filter(|profile| profile.is_trace_cut()) {
+                console.remark(format!("warning: the timeline of {} ends after {MAX_SPANS} slices", profile.device));
+            }
+        }
+        if console.json {
+            console.print_json(&runs.json(devices.len() == 1))?;
+        } else {
+            runs.show(&sources, self.top, console)?;
+        }
+        let statuses = Vec::from_iter(runs.outcomes.iter().map(|(_, outcome)| status(outcome)));
+        Ok([Status::Fault, Status::Incomplete]
+            .into_iter()
+            .find(|worst| statuses.contains(worst))
+            .unwrap_or(Status::Success))
+    }
+}
+
+impl Runs {
+    fn add(&mut self, launch: &Launch, device: &Device, traced: bool, console: &Console) -> Result<()> {
+        let target = launch.target(device)?;
+        let source = match self.sources.iter().find(|(known, _)| *known == target) {
+            Some((_, source)) => source.clone(),
+            None => self.sources.push_mut((target, Arc::new(load(launch, device, console)?))).1.clone(),
+        };
+        let kernel = source.kernel(launch.kernel.as_deref())?;
+        let program = Program::new(&source, kernel, device)?;
+        let mut bound = launch.bind(&source, kernel)?;
+        let outputs = Outputs::plan(&launch.saves, &bound)?;
+        bound.memory.populate();
+
+        let progress = Progress::new();
+        let update = |done, all| progress.update(done, all);
+        let options = RunOptions { max_steps: launch.max_steps, progress: Some(&update), ..RunOptions::default() };
+        let (outcome, profile) =
+            profile::Profile::take(&program, &bound.dispatch, &mut bound.memory, &options, traced)?;
+        drop(progress);
+        if self.outcomes.is_empty() {
+            bound
+                .warnings
+                .iter()
+                .chain(&outcome.warnings)
+                .for_each(|warning| console.remark(format!("warning: {warning}")));
+        }
+        if outcome.succeeded() {
+            outputs.write(&bound)?;
+        }
+        self.kernel = source.name(kernel).into_owned();
+        self.outcomes.push((device.name().into(), outcome));
+        self.profiles.extend(profile);
+        Ok(())
+    }
+
+    fn show(&self, sources: &Sources, top: usize, console: &Console) -> Result<()> {
+        console.write(&self.outcomes[0].1.printed)?;
+        for (device, cause) in &self.skipped {
+            console.remark(format!("{device} is skipped: {cause}"));
+        }
+        for (device, outcome) in self.outcomes.iter().filter(|(_, outcome)| !outcome.succeeded()) {
+            outcome.findings.iter().chain(&outcome.limit).for_each(|finding| console.report(finding));
+            console.remark(format!("`{}` stopped on {device}, so it has no profile there", self.kernel));
+        }
+        if self.profiles.is_empty() {
+            Ok(())
+        } else {
+            console.print(text::report(&self.kernel, &self.profiles, sources, top))
+        }
+    }
+
+    /// The object of the one device that was asked for, or else one with a list of those.
+    fn json(&self, is_single: bool) -> Value {
+        let objects = self.outcomes.iter().map(|(device, Outcome { seconds, findings, limit, printed, .. })| {
+            let mut object = json!({
+                "kernel": self.kernel,
+                "device": device,
+                "seconds": seconds,
+                "findings": findings,
+                "limit": limit,
+                "printed": String::from_utf8_lossy(printed),
+            });
+            if let Some(profile) = self.profiles.iter().find(|profile| profile.device == *device) {
+                super::run::extend(&mut object, profile);
+                object["bound_by"] = profile.bound().into();
+            }
+            object
+        });
+        let (mut objects, outcomes) = (Vec::from_iter(objects), self.outcomes.iter().map(|(_, outcome)| outcome));
+        if is_single {
+            return objects.swap_remove(0);
+        }
+        json!({
+            "kernel": self.kernel,
+            "seconds": outcomes.clone().map(|outcome| outcome.seconds).sum::<f64>(),
+            "findings": Vec::from_iter(outcomes.flat_map(|outcome| &outcome.findings)),
+            "devices": objects,
+            "skipped": Vec::from_iter(self.skipped.iter().map(|(device, cause)| json!({ "device": device, "error": cause }))),
+        })
+    }
+}
+
+/// Refuses, before a long run, files that cannot be written or that hold something else of this command.
+fn check_destinations<'a>(paths: impl Iterator<Item = &'a PathBuf>, inputs: [&Path; 2]) -> Result<()> {
+    let mut taken = Vec::from_iter(inputs.iter().filter_map(|input| input.canonicalize().ok()));
+    for path in paths {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = folder.canonicalize().map_err(|cause| Error::io("write", path, cause))?;
+        let real = path.canonicalize().unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
+        if taken.contains(&real) {
+            return Err(Error::new(format!("{} would be overwritten", path.display())).help("name another file"));
+        }
+        taken.push(real);
+    }
+    Ok(())
+}
+
+fn write(path: &Path, fill: impl FnOnce(BufWriter<File>) -> io::Result<()>) -> Result<()> {
+    File::create(path).and_then(|file| fill(BufWriter::new(file))).map_err(|cause| Error::io("write", path, cause))
+}

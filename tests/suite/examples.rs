@@ -62,7 +62,8 @@ fn the_readme_shows_what_its_examples_print() {
     assert!(!sessions.is_empty());
     for (line, shown) in sessions.iter().filter_map(|session| session.split_once('\n')) {
         let arguments = line.trim_start_matches("cargo run --release -- ").trim_start_matches("wavetank ");
-        let run = Scratch::new().wavetank(arguments);
-        assert!(run.stdout.contains(shown) || run.stderr.contains(shown), "{line}:\n{}{}", run.stdout, run.stderr);
+        let run = Run::of(Scratch::new().command(arguments).current_dir(repository("")));
+        let printed = run.stderr + &run.stdout;
+        assert!(printed.contains(shown), "{line}:\n{printed}");
     }
 }

@@ -22,8 +22,9 @@ pub struct Evidence {
     pub overruns: Vec<Overrun>,
     /// For each access, fence and barrier, by instruction: whether it ran.
     pub executed: Vec<bool>,
-    /// Whether a wave read an atomic or volatile value, so that another schedule might go another way.
-    pub communicates: bool,
+    /// Whether another schedule might go another way, because a wave read an atomic or volatile value, or made an
+    /// atomic write whose order matters.
+    pub depends_on_order: bool,
     /// Whether old accesses were forgotten to save memory, so that a race may have been missed.
     pub forgot_some: bool,
 }

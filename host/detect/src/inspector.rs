@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use wavetank_core::alu::atomic::AtomicOp;
 use wavetank_core::dispatch::Workgroup;
 use wavetank_core::kernel::{Access, AccessOp, BarrierHalf, Instruction, Kernel, Segment};
 use wavetank_core::launch::Launch;
@@ -40,6 +41,7 @@ pub struct Inspector<'a> {
     slot: usize,
     /// For each load that has read undefined memory, where it first did.
     undefined_reads: FxHashMap<SiteId, (Segment, u64)>,
+    first_update: Option<AtomicOp>,
     evidence: Evidence,
 }
 
@@ -65,6 +67,7 @@ impl<'a> Inspector<'a> {
             groups: Vec::new(),
             slot: 0,
             undefined_reads: FxHashMap::default(),
+            first_update: None,
             evidence: Evidence {
                 sites: Sites::new(&kernel),
                 races: Vec::new(),
@@ -72,7 +75,7 @@ impl<'a> Inspector<'a> {
                 undefined: Vec::new(),
                 overruns: Vec::new(),
                 executed: vec![false; kernel.code.len()],
-                communicates: false,
+                depends_on_order: false,
                 forgot_some: false,
             },
         }
@@ -103,9 +106,12 @@ impl<'a> Inspector<'a> {
             let is_private = matches!(lanes.segment, Segment::Private | Segment::Spill);
             if !is_private {
                 self.detector.access(&mut group.races, lanes, op, site, counted);
-                self.evidence.communicates |= match access.op {
+                self.evidence.depends_on_order |= match access.op {
                     AccessOp::Load => op.is_atomic() || op.hints.contains(Hints::VOLATILE),
-                    _ => op.returns_value(),
+                    AccessOp::Store => op.is_atomic(),
+                    AccessOp::Update(update) => {
+                        op.returns_value() || !commute(update, *self.first_update.get_or_insert(update))
+                    }
                 };
             }
             if let (Segment::Group, Some(Some(bounds))) = (lanes.segment, self.rules.lds_bounds.get(step.pc() as usize))
@@ -215,6 +221,13 @@ impl Observer for Inspector<'_> {
             Attention::Watch
         }
     }
+}
+
+/// Whether any number of these updates give one result in any order, but for the rounding of floats.
+fn commute(a: AtomicOp, b: AtomicOp) -> bool {
+    use AtomicOp::*;
+    matches!((a, b), (Add | Sub, Add | Sub))
+        || a == b && matches!(a, And | Or | Xor | SMin | SMax | UMin | UMax | Float(..))
 }
 
 /// Keeps the first divergence of each barrier.

@@ -34,6 +34,16 @@ impl Cells {
     #[inline(always)]
     pub fn update(&mut self, bytes: Range<u64>, mut change: impl FnMut(u32, Range<u64>) -> u32) {
         let mut start = bytes.start;
+        // One word of a page of words is what scattered lanes nearly always ask for.
+        if bytes.end - start == WORD
+            && start.is_multiple_of(WORD)
+            && let Some(page) = &mut self.pages[(start / PAGE) as usize]
+            && let Ok(page) = <&mut [u32; (PAGE / WORD) as usize]>::try_from(&mut **page)
+        {
+            let cell = &mut page[(start % PAGE / WORD) as usize];
+            *cell = change(*cell, bytes);
+            return;
+        }
         while start < bytes.end {
             let end = bytes.end.min((start / PAGE + 1) * PAGE);
             let needed = (PAGE >> (start | end | WORD).trailing_zeros()) as usize;

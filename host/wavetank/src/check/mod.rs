@@ -45,7 +45,7 @@ pub const DEFAULT_SEEDS: u64 = 32;
 pub struct CheckOptions<'a> {
     /// Limits and progress, for each run. A check uses one thread.
     pub run: RunOptions<'a>,
-    /// The seeds of the schedules to try, none of them 0. By default they are as many of the first
+    /// The seeds of the schedules to try. By default they are as many of the first
     /// [`DEFAULT_SEEDS`] as take a few seconds.
     pub seeds: Option<Vec<u64>>,
     /// Whether stores of one value to one place are a race.
@@ -121,7 +121,7 @@ pub fn check(
     Case::gather(&mut cases, subject.hidden_variables(program)?);
 
     let mut tried = Tried { interleavings: 1, ..Tried::default() };
-    let is_sensitive = first.evidence.as_ref().is_some_and(|found| found.communicates || !found.races.is_empty());
+    let is_sensitive = first.evidence.as_ref().is_some_and(|found| found.depends_on_order || !found.races.is_empty());
     let has_company = dispatch.core_grid().workgroup_count() > 1
         || dispatch.core_grid().workgroup_size() > program.mode().wave_size.lanes().into();
     tried.one_run_suffices = reference.is_some() && !(is_sensitive && has_company);

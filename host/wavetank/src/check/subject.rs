@@ -9,6 +9,8 @@ use wavetank_detect::Area;
 const PATIENCE_FACTOR: u64 = 20;
 const PATIENCE_STEPS: u64 = 200_000_000;
 
+/// Restoring this much memory for a run takes about as long as an instruction.
+const BYTES_PER_STEP: usize = 256;
 /// The most interleavings besides the first, and the instructions that they may take between them.
 const INTERLEAVINGS: usize = 8;
 const INTERLEAVING_STEPS: u64 = 30_000_000;
@@ -21,7 +23,7 @@ pub(super) struct Subject<'a> {
     pub run: RunOptions<'a>,
     /// What runs so far have shown of how each buffer is used.
     pub areas: Vec<Area>,
-    /// The instructions of the first run.
+    /// What a run costs, in instructions.
     pub steps: u64,
     original: &'a DeviceMemory,
     scratch: Option<DeviceMemory>,
@@ -39,7 +41,8 @@ impl<'a> Subject<'a> {
 
     /// Sets the limits of later runs by the `steps` that the first took.
     pub fn calibrate(&mut self, steps: u64) {
-        self.steps = steps.max(1);
+        let bytes: usize = self.original.buffers().map(|id| self.original.bytes(id).len()).sum();
+        self.steps = 1 + steps + (bytes / BYTES_PER_STEP) as u64;
         self.run.max_steps =
             self.options.run.max_steps.or(Some(steps.saturating_mul(PATIENCE_FACTOR) + PATIENCE_STEPS));
     }

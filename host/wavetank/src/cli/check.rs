@@ -90,7 +90,7 @@ impl Check {
         let (mut survey, mut rows, mut remarks) = (Survey::new(&self.allow), Vec::new(), Vec::new());
         // Every shard holds its devices against the same one.
         if devices.first().is_some_and(|first| first.name() != all[0].name())
-            && let Ok(mut standard) = check_on(&launch, &all[0], &options, false)
+            && let Ok(mut standard) = check_on(&launch, &all[0], &options, false)?
         {
             survey.compare(&standard.program, &mut standard.verdict, &standard.bound.elements());
         }
@@ -101,7 +101,7 @@ impl Check {
                 .map(|device| check_on(&launch, device, &options, std::ptr::eq(*device, &all[0])))
                 .collect();
             for (&device, result) in batch.iter().zip(results) {
-                let verdict = match result {
+                let verdict = match result? {
                     Ok(mut checked) => {
                         remarks.extend(checked.remarks());
                         is_saved = is_saved || checked.save(&launch)?;
@@ -148,8 +148,13 @@ impl Check {
 }
 
 /// Checks `launch` on `device`. If `thorough`, a short kernel is also run as its source has it, unoptimised.
-fn check_on(launch: &Launch, device: &Device, options: &CheckOptions<'_>, thorough: bool) -> Result<Checked> {
-    let (program, bound) = prepare(launch, device)?;
+/// The inner error is why the kernel cannot run there.
+fn check_on(launch: &Launch, device: &Device, options: &CheckOptions<'_>, thorough: bool) -> Result<Result<Checked>> {
+    let program = match compile(launch, device) {
+        Ok(program) => program,
+        Err(reason) => return Ok(Err(reason)),
+    };
+    let bound = launch.bind(program.source(), program.function())?;
     Outputs::plan(&launch.saves, &bound)?;
     let options = CheckOptions { elements: bound.elements(), ..options.clone() };
     let mut verdict = check(&program, &bound.dispatch, &bound.memory, &options)?;
@@ -159,17 +164,18 @@ fn check_on(launch: &Launch, device: &Device, options: &CheckOptions<'_>, thorou
     if thorough && is_source && is_optimized && verdict.steps <= MOST_UNOPTIMIZED_STEPS && verdict.limit.is_none() {
         let literal = Launch { flags: [&launch.flags[..], &["-O0".into()]].concat(), ..launch.clone() };
         // Some builtins and inline assembly compile only once they are optimised. The verdict says if this ran.
-        if let Ok((program, bound)) = prepare(&literal, device) {
+        if let Ok(program) = compile(&literal, device) {
+            let bound = launch.bind(program.source(), program.function())?;
             verdict.add_unoptimized(&program, &bound.dispatch, &bound.memory, &options)?;
         }
     }
-    Ok(Checked { program, bound, verdict })
+    Ok(Ok(Checked { program, bound, verdict }))
 }
 
-fn prepare(launch: &Launch, device: &Device) -> Result<(Program, Bound)> {
+fn compile(launch: &Launch, device: &Device) -> Result<Program> {
     let source = Arc::new(Source::load(&launch.source, &compiler(launch), &launch.target(device)?)?);
     let kernel = source.kernel(launch.kernel.as_deref())?;
-    Ok((Program::new(&source, kernel, device)?, launch.bind(&source, kernel)?))
+    Program::new(&source, kernel, device)
 }
 
 impl Checked {

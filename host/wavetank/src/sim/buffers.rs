@@ -18,6 +18,7 @@ const MAX_BYTES: u64 = SPACING / 4;
 const MAX_POPULATED_BYTES: usize = 1 << 30;
 /// Atomics need a buffer's host and device addresses to be equal modulo this.
 const ATOMIC_ALIGN: u64 = 8;
+const PAGE: usize = 4096;
 /// How many freed buffers reports can still name.
 const FREED_REMEMBERED: usize = 256;
 
@@ -135,7 +136,7 @@ impl DeviceMemory {
         for id in buffers {
             let Buffer { name, storage, writable } = &self.buffers[&id.0];
             let mut buffer = Buffer::for_address(id.0, name.clone(), storage.bytes().len() as u64)?;
-            copy_changes(storage.bytes(), buffer.storage.bytes_mut());
+            copy_pages(storage.bytes(), buffer.storage.bytes_mut(), |page, _| page != &[0; PAGE][..page.len()]);
             copy.insert(id.0, Buffer { writable: *writable, ..buffer });
         }
         Ok(copy)
@@ -144,7 +145,7 @@ impl DeviceMemory {
     /// Gives each buffer the contents that it has in `original`, of which this memory is a copy.
     pub fn restore(&mut self, original: &Self) {
         for (address, buffer) in &mut self.buffers {
-            copy_changes(original.buffers[address].storage.bytes(), buffer.storage.bytes_mut());
+            copy_pages(original.buffers[address].storage.bytes(), buffer.storage.bytes_mut(), |from, to| from != to);
         }
     }
 
@@ -243,10 +244,9 @@ impl DeviceMemory {
     }
 }
 
-/// Copies only the pages that differ, so that those of a sparse buffer which hold zeros stay unbacked.
-fn copy_changes(from: &[u8], to: &mut [u8]) {
-    const PAGE: usize = 4096;
-    for (from, to) in from.chunks(PAGE).zip(to.chunks_mut(PAGE)).filter(|(from, to)| from != to) {
+/// Copies only the pages that `differ`, so that those of a sparse buffer which hold zeros stay unbacked.
+fn copy_pages(from: &[u8], to: &mut [u8], differ: impl Fn(&[u8], &[u8]) -> bool) {
+    for (from, to) in from.chunks(PAGE).zip(to.chunks_mut(PAGE)).filter(|(from, to)| differ(from, to)) {
         to.copy_from_slice(from);
     }
 }

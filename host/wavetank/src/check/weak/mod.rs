@@ -3,7 +3,7 @@
 mod anomaly;
 
 use wavetank_core::hierarchy::{Cause, Event, Listener, Request, Stale, Work};
-use wavetank_core::kernel::Instruction;
+use wavetank_core::kernel::{AccessOp, Instruction};
 use wavetank_core::legalizer::{MemoryOp, OpKind};
 use wavetank_core::weak::{Aim, Options};
 use wavetank_frontend::lower::Amendment;
@@ -69,19 +69,36 @@ impl Hunt<'_, '_> {
             let Some(conflict) = &case.conflict else { continue };
             // What the kernel should give is what it gives once it is mended.
             let mended = if case.fix.is_empty() { None } else { self.result_of(&amended(self.program, &case.fix)?)? };
-            let mut effect = Effect::Latent { schedules: schedules.len() };
+            let mut harm = None;
             for &replay in &schedules {
                 let mut staleness = Staleness { pcs: &conflict.pcs, first: None };
                 let outcome = self.run(self.program, replay, &conflict.pcs, &mut staleness)?;
-                if let Some(result) = self.harm(&outcome, mended.as_ref()) {
+                harm = harm.or_else(|| {
                     let cause = staleness.first.map(|stale| self.cause(&stale));
-                    effect = Effect::GoesWrong { replay, result, cause };
+                    Some(Effect::GoesWrong { replay, result: self.harm(&outcome, mended.as_ref())?, cause })
+                });
+                // A racing poll may give a wrong result in one schedule and spin on a stale copy in a later one.
+                let has_spun = self.found.iter().any(|case| case.diagnosis.finding.kind == Kind::StaleSpin);
+                if harm.is_some() && (has_spun || !conflict.pcs.iter().any(|&pc| self.polls(pc))) {
                     break;
                 }
             }
-            case.diagnosis.sightings[0].effect = effect;
+            case.diagnosis.sightings[0].effect = harm.unwrap_or(Effect::Latent { schedules: schedules.len() });
         }
         Ok(())
+    }
+
+    /// Whether `pc` is a read that may be what a loop waits on: it can come round again with no store after it.
+    fn polls(&self, pc: u32) -> bool {
+        let kernel = self.program.kernel();
+        let stores = |instruction: &Instruction| matches!(*instruction, Instruction::Access { index } if kernel.accesses[index as usize].op == AccessOp::Store);
+        let start = |instruction: &Instruction| match *instruction {
+            Instruction::Jump { target } => Some(target),
+            Instruction::Branch { then, otherwise, .. } => Some(then.min(otherwise)),
+            _ => None,
+        };
+        let mut rest = kernel.code[pc as usize..].iter().take_while(|instruction| !stores(instruction));
+        rest.any(|instruction| start(instruction).is_some_and(|start| start <= pc))
     }
 
     /// Looks for a result that no interleaving explains, in a kernel that has no race.

@@ -5,11 +5,13 @@ mod overrun;
 mod race;
 mod undefined;
 
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use wavetank_core::kernel::{Access, Instruction};
 use wavetank_core::legalizer::{MemoryOp, OpKind, Scope};
-use wavetank_detect::{Actor, Evidence, SiteId};
+use wavetank_detect::{Actor, Evidence, Race, SiteId};
 
 use super::diagnosis::{Case, Conflict, Diagnosis};
 use super::inspect::Inspection;
@@ -57,22 +59,28 @@ impl Subject<'_> {
             // Of two races between the same lines, the one between workgroups needs the stronger fix.
             let mut races = evidence.races.clone();
             races.sort_by_key(|race| race.accesses[0].workgroup == race.accesses[1].workgroup);
+            // Unrolling makes many races of one, and only one for each pair of lines is worth putting into words.
+            let (mut lines, mut pairs) = (Lines::default(), HashSet::new());
+            races.retain(|race| {
+                let [a, b] = race.accesses.map(|actor| lines.number(&narrator, actor.site));
+                pairs.insert((race.space, a.min(b), a.max(b), is_collision(race)))
+            });
             cases.extend(races.iter().map(|race| {
                 let [first, second] = race.accesses;
                 let (pcs, same_workgroup) =
                     (race.accesses.map(|actor| evidence.sites.pc(actor.site)), first.workgroup == second.workgroup);
-                let is_collision = same_workgroup && first.wave == second.wave;
+
                 case(
                     narrator.race(race),
                     2,
-                    (!is_collision).then(|| Conflict { pcs, same_workgroup, executed: executed.clone() }),
+                    (!is_collision(race)).then(|| Conflict { pcs, same_workgroup, executed: executed.clone() }),
                 )
             }));
             // A read that came before the write that it races with is that race again, and so with a stray read.
-            let blamed =
-                evidence.races.iter().flat_map(|race| race.accesses).chain(evidence.overruns.iter().map(|it| it.actor));
-            let is_explained = |load| blamed.clone().any(|actor| narrator.same_line(actor.site, load));
-            let undefined = evidence.undefined.iter().filter(|found| !is_explained(found.load));
+            let blamed = races.iter().flat_map(|race| race.accesses).chain(evidence.overruns.iter().map(|it| it.actor));
+            let blamed: HashSet<_> = blamed.map(|actor| lines.number(&narrator, actor.site)).collect();
+            let undefined =
+                evidence.undefined.iter().filter(|found| !blamed.contains(&lines.number(&narrator, found.load)));
             cases.extend(undefined.map(|found| case(narrator.undefined(found), 1, None)));
         }
         cases.extend(inspection.outcome.findings.iter().map(|finding| {
@@ -81,6 +89,27 @@ impl Subject<'_> {
             Case::of_ending(note.into_iter().fold(finding.clone(), Finding::note), program, seed)
         }));
         cases
+    }
+}
+
+/// Whether a race is between the lanes of one store.
+fn is_collision(Race { accesses: [first, second], .. }: &Race) -> bool {
+    (first.workgroup, first.wave) == (second.workgroup, second.wave)
+}
+
+/// Gives the sites of one line one number.
+#[derive(Default)]
+struct Lines {
+    by_site: HashMap<SiteId, usize>,
+    by_line: HashMap<(PathBuf, u32), usize>,
+}
+
+impl Lines {
+    fn number(&mut self, narrator: &Narrator<'_>, site: SiteId) -> usize {
+        *self.by_site.entry(site).or_insert_with(|| {
+            let (place, next) = (narrator.place(site), self.by_line.len());
+            *self.by_line.entry((place.file, place.line)).or_insert(next)
+        })
     }
 }
 
@@ -100,11 +129,6 @@ impl Narrator<'_> {
 
     fn place(&self, site: SiteId) -> Place {
         self.trace(site).swap_remove(0)
-    }
-
-    fn same_line(&self, a: SiteId, b: SiteId) -> bool {
-        let [a, b] = [a, b].map(|site| self.place(site));
-        (a.file, a.line) == (b.file, b.line)
     }
 
     fn access(&self, site: SiteId) -> (Access, MemoryOp) {

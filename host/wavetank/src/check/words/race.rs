@@ -4,7 +4,7 @@ use wavetank_core::kernel::Segment;
 use wavetank_core::legalizer::{Hints, MemoryOp, OpKind};
 use wavetank_detect::{Race, Space};
 
-use super::{Narrator, noun, scope_name};
+use super::{Narrator, is_collision, noun, scope_name};
 use crate::report::{Finding, Kind};
 
 impl Narrator<'_> {
@@ -19,7 +19,7 @@ impl Narrator<'_> {
         let location = self.witness.address(segment, race.address);
         let callers = [second, first].map(|actor| self.trace(actor.site).split_off(1));
 
-        if (first.workgroup, first.wave) == (second.workgroup, second.wave) {
+        if is_collision(race) {
             let label =
                 format!("{} writes here, and so does lane {} of its wave", self.who(first), second.lane.unwrap_or(0));
             let finding = Finding::new(kind, format!("lanes of one store race on {location}"))

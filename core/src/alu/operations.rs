@@ -108,6 +108,8 @@ operations! {
         URem32(a: u32, b: u32) -> u32 = a.wrapping_sub(float::quotient(a.into(), b.into()).wrapping_mul(b));
         SRem32(a: i32, b: i32) -> i32 = a.wrapping_sub((float::quotient(a.into(), b.into()) as i32).wrapping_mul(b));
 
+        /// Makes a subnormal float a zero of the same sign.
+        FlushSubnormal(a: u32) -> u32 = if a & 0x7f80_0000 == 0 { a & 0x8000_0000 } else { a };
         FloatToDouble(a: f32) -> f64 = a.into();
         DoubleToFloat(a: f64) -> f32 = a as f32;
         DoubleToOddFloat(a: f64) -> f32 = float::round_to_odd(a);

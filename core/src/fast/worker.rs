@@ -115,6 +115,16 @@ impl<'a> Worker<'a> {
         Self { turn: steps, ..self }
     }
 
+    /// Lets loads from the padding after a buffer read zeros, and go on.
+    pub fn forgive_overreads(&mut self) {
+        self.memory.overreads = Some(heapless::Vec::new());
+    }
+
+    /// The loads that have been forgiven.
+    pub fn overreads(&self) -> &[crate::memory::Overread] {
+        self.memory.overreads.as_deref().unwrap_or_default()
+    }
+
     /// Hands back finished workgroups and claims new ones.
     pub fn report(&mut self, shared: &mut Coordinator<'_>) -> Next {
         let Round { progress, changed_memory, steps } = core::mem::replace(&mut self.round, Round::NEW);

@@ -28,7 +28,13 @@ impl FlatMemory<'_> {
         };
         let mut any_changed = false;
         for lane in set_bits(lanes.mask()) {
-            let place = issue.place(&self.space, lane)?;
+            let place = match issue.place(&self.space, lane) {
+                Ok(place) => place,
+                Err(fault) => {
+                    self.forgive(issue, fault)?;
+                    continue;
+                }
+            };
             for element in 0..count {
                 let offset = element as u32 * u32::from(size);
                 match (access.op, &place) {

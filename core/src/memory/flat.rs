@@ -25,6 +25,8 @@ pub(crate) struct FlatMemory<'a> {
     pub changed: bool,
     /// Whether a wave has looked at the same global flag twice.
     pub polled: bool,
+    /// The loads from padding so far, if those are forgiven.
+    pub overreads: Option<super::overread::Overreads>,
     /// Recently polled addresses, by hash.
     flags: [u64; 16],
     /// The region that each access last went to, by the low bits of its place in the code.
@@ -59,7 +61,15 @@ impl Memory for FlatMemory<'_> {
 
 impl<'a> FlatMemory<'a> {
     pub fn new(space: AddressSpace<'a>) -> Self {
-        Self { space, contended: space.gds.contended, changed: true, polled: false, flags: [0; _], recent: [0; _] }
+        Self {
+            space,
+            contended: space.gds.contended,
+            changed: true,
+            polled: false,
+            overreads: None,
+            flags: [0; _],
+            recent: [0; _],
+        }
     }
 
     pub fn space(&self) -> AddressSpace<'a> {

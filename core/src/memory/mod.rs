@@ -4,6 +4,7 @@ mod each_lane;
 mod flat;
 mod issue;
 pub mod layout;
+mod overread;
 mod private;
 mod region;
 mod stack;
@@ -13,6 +14,7 @@ use fearless_simd::Simd;
 
 pub(crate) use flat::FlatMemory;
 pub(crate) use issue::{Issue, lane_addresses};
+pub use overread::Overread;
 pub use region::{AddressSpace, Region};
 pub(crate) use stack::Stack;
 

@@ -70,3 +70,12 @@ fn a_missing_compiler_is_reported_though_the_program_hides_its_log() {
     let run = Run::of(command.current_dir("/").env("WAVETANK_CLANG", "no-such-clang")).exits(70);
     assert!(run.stderr.contains("cannot run no-such-clang"), "{}", run.stderr);
 }
+
+#[test]
+fn three_aligned_halves_leave_the_fourth_alone() {
+    let scratch = Scratch::new();
+    let body = "volatile short s[7]; vstorea_half3(convert_float3((int3)(*out + 5)), 1, (half *)s); \
+                *out = vloada_half3(1, (half *)s).z;";
+    scratch.write("k.cl", format!("kernel void k(global int *out) {{ {body} }}"));
+    assert_eq!(exec(&scratch, "launcher build k.cl -w run k 1 1 1 show 0").success().stdout, "k: 0\n5\n");
+}

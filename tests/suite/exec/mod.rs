@@ -2,6 +2,7 @@
 
 mod api;
 mod capture;
+mod check;
 mod reports;
 
 use std::fs;

@@ -76,3 +76,20 @@ fn a_command_without_its_libraries_says_how_to_get_them() {
     fs::hard_link(env!("CARGO_BIN_EXE_wavetank"), &alone).unwrap();
     Run::of(Command::new(alone).args(["exec", "true"])).refused(&["libwavetank_opencl", "cargo build --release"]);
 }
+
+#[test]
+fn only_a_read_that_stays_in_a_buffers_padding_lets_the_launch_go_on() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "k.cl",
+        "global int odd[3] = {1, 2, 3};
+         kernel void near(global int *out) { int4 v = vload4(0, odd + out[1] + 1); *out = v.x * 100 + v.y * 10 + v.z; }
+         kernel void far(global int *out) { *out = odd[out[1] + 64]; }
+         kernel void store(global int *out) { odd[out[1] + 3] = 1; }",
+    );
+    let run = exec(&scratch, "launcher build k.cl -cl-std=CL2.0 run near 1 1 1 show 0").exits(1);
+    assert_eq!(run.stdout, "near: 0\n230\n");
+    assert!(run.stderr.contains("error[out-of-bounds]") && run.stderr.contains(".cl:2:"), "{}", run.stderr);
+    let run = exec(&scratch, "launcher build k.cl -cl-std=CL2.0 run far 1 1 1 run store 1 1 1").exits(1);
+    assert_eq!(run.stdout, format!("far: {OUT_OF_RESOURCES}\nstore: {OUT_OF_RESOURCES}\n"));
+}

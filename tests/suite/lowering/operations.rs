@@ -290,3 +290,33 @@ fn hardware_instructions() {
     }
     agree(cases);
 }
+
+#[test]
+fn subnormal_floats_are_flushed_where_the_kernel_asks() {
+    // From the negative subnormal `%tiny` and the least normal float `%least`: the result when kept, and when flushed.
+    let cases: [(&str, [u32; 2]); 6] = [
+        ("fadd float %tiny, %least", [0x007f_ffc0, 0x0080_0000]),
+        ("fmul float %least, -0.5", [0x8040_0000, 0x8000_0000]),
+        ("select i1 %is_zero, float 1.0, float 0.0", [0, 0x3f80_0000]),
+        ("call float @llvm.canonicalize.f32(float %tiny)", [0x8000_0040, 0x8000_0000]),
+        ("fptrunc double %wide to float", [0x8000_0040, 0x8000_0000]),
+        ("fneg float %tiny", [0x40, 0x40]),
+    ];
+    let input = [0x8000_0040_u32, 0x0080_0000].map(u32::to_le_bytes).concat();
+    for (code, wanted) in cases {
+        let body = format!(
+            "%both = load <2 x float>, ptr addrspace(1) %in\n%tiny = extractelement <2 x float> %both, i32 0\n\
+             %least = extractelement <2 x float> %both, i32 1\n%is_zero = fcmp oeq float %tiny, 0.0\n\
+             %wide = fpext float %tiny to double\n%result = {code}\nstore float %result, ptr addrspace(1) %out"
+        );
+        let results = ["ieee", "preserve-sign"].map(|mode| {
+            let ir = super::kernel("k", &body).replacen(
+                ") {",
+                &format!(") \"denormal-fp-math-f32\"=\"{mode},{mode}\" {{"),
+                1,
+            );
+            super::words(&output(&program(&source(&super::module(&ir)), "k", "mi300x"), [1, 1], &input, 4))[0]
+        });
+        assert_eq!(results, wanted, "{code}");
+    }
+}

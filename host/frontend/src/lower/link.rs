@@ -53,6 +53,10 @@ pub(super) fn link(module: &Module, kernel: FunctionId, options: &Options) -> Re
         sites: Vec::new(),
         inlining_budget: if options.optimize { INLINING_BUDGET } else { 0 },
         prints: false,
+        flushes: ["denormal-fp-math-f32", "denormal-fp-math"]
+            .into_iter()
+            .find_map(|key| module.functions[kernel.index()].attribute(key))
+            .is_some_and(|mode| mode.starts_with("preserve-sign")),
     };
     let functions = Functions::reached(&mut unit, kernel)?;
 

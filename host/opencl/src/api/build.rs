@@ -18,6 +18,16 @@ use crate::{Result, require};
 const DEFAULT_FLAGS: [&str; 4] =
     ["-cl-std=CL1.2", "-cl-kernel-arg-info", "-D__OPENCL_VERSION__=300", "-Wno-error=incompatible-pointer-types"];
 
+/// The builtins that the device libraries have touch four halves, where the specification has three.
+const THREE_HALVES: [&str; 6] = [
+    "-Dvloada_half3(at,p)=vload_half3(0,(p)+4*(size_t)(at))",
+    "-Dvstorea_half3(v,at,p)=vstore_half3(v,0,(p)+4*(size_t)(at))",
+    "-Dvstorea_half3_rte(v,at,p)=vstore_half3_rte(v,0,(p)+4*(size_t)(at))",
+    "-Dvstorea_half3_rtz(v,at,p)=vstore_half3_rtz(v,0,(p)+4*(size_t)(at))",
+    "-Dvstorea_half3_rtp(v,at,p)=vstore_half3_rtp(v,0,(p)+4*(size_t)(at))",
+    "-Dvstorea_half3_rtn(v,at,p)=vstore_half3_rtn(v,0,(p)+4*(size_t)(at))",
+];
+
 /// What clang says when an option, and not the source, is at fault.
 const BAD_OPTION: [&str; 3] = ["error: unknown argument", "error: invalid value", "error: unsupported option"];
 
@@ -110,7 +120,7 @@ fn make(
     translate: impl FnOnce(&Runtime, Vec<String>) -> wavetank::Result<Arc<Code>>,
 ) -> Result {
     let (runtime, options) = (crate::runtime()?, options.string().unwrap_or_default());
-    let flags = flags(&options).ok_or(codes.options)?;
+    let flags = flags(&options, program.source().unwrap_or_default()).ok_or(codes.options)?;
     let mut state = lock(&program.state);
     let has_kernels = state.module.as_ref().is_some_and(|module| Arc::strong_count(module) > 1);
     require(!has_kernels && state.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION)?;
@@ -152,8 +162,11 @@ fn blames_an_option(error: &Error) -> bool {
 }
 
 /// The flags for clang, unless `options` are malformed.
-fn flags(options: &str) -> Option<Vec<String>> {
+fn flags(options: &str, source: &str) -> Option<Vec<String>> {
     let mut flags = Vec::from(DEFAULT_FLAGS.map(String::from));
+    if source.contains("a_half3") {
+        flags.extend(THREE_HALVES.map(String::from));
+    }
     let mut words = shlex::split(options)?.into_iter();
     while let Some(word) = words.next() {
         match word.as_str() {

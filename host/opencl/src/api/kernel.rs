@@ -89,11 +89,10 @@ pub fn set_argument(kernel: Ref<Kernel>, index: cl_uint, size: usize, value: In<
             require(size == parameter.size as usize, CL_INVALID_ARG_SIZE)?;
             plain(Argument::Value(value.read(size).unwrap_or_default()))
         }
-        // Such objects cannot be made, so no handle is one.
-        ParameterKind::Buffer if is_a("sampler_t") => return Err(CL_INVALID_SAMPLER),
-        ParameterKind::Buffer if is_a("image") => return Err(CL_INVALID_MEM_OBJECT),
         ParameterKind::Buffer => {
             require(size == size_of::<cl_mem>(), CL_INVALID_ARG_SIZE)?;
+            // Such objects cannot be made, so no handle is one.
+            require(!is_a("sampler_t"), CL_INVALID_SAMPLER).and(require(!is_a("image"), CL_INVALID_MEM_OBJECT))?;
             let handle = value.cast::<Handle>().read(1).map(|read| read[0]).filter(|&handle| handle != Handle::NULL);
             let buffer = handle.map(Handle::object::<Buffer>).transpose()?;
             let address = buffer.as_ref().map_or(0, |buffer| buffer.address);

@@ -7,7 +7,7 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::{Value, json};
 use wavetank::device::Device;
-use wavetank::launch::{Change, Launch, Mode, Outputs, Snapshot};
+use wavetank::launch::{Change, DEFAULT_SEED, Launch, Mode, Outputs, Snapshot};
 use wavetank::sim::{Dispatch, Outcome, Program, RunOptions, Simd, Summary};
 use wavetank::{Result, Source};
 use wavetank_core::weak;
@@ -16,8 +16,6 @@ use super::launch_options::LaunchOptions;
 use super::options::{DeviceOptions, Input, load};
 use super::progress::Progress;
 use super::{Console, Status};
-
-const DEFAULT_SEED: u64 = 1;
 
 #[derive(Args)]
 pub struct Run {

@@ -34,6 +34,9 @@ pub use outputs::{Outputs, Save};
 pub use scalar::Scalar;
 pub use value::{Array, Entry, Fill, Value};
 
+/// The seed of a weak run that is given none.
+pub const DEFAULT_SEED: u64 = 1;
+
 /// Everything that can be said about one launch. What is left out has a default.
 #[derive(Clone, Debug, Default)]
 pub struct Launch {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::lock;
-use crate::report::{Finding, Kind, Render};
+use crate::report::{Finding, Kind, Render, printable};
 use crate::{Error, Result};
 
 /// One [`Record`] a line.
@@ -39,6 +39,8 @@ pub enum Verdict {
     Incomplete,
     /// Something could not be done.
     Error,
+    /// The user should know, though nothing is at fault.
+    Warning,
 }
 
 /// A finding or an error, worded by the process that has the kernel's source.
@@ -56,7 +58,8 @@ pub struct Report {
 
 impl Report {
     pub(super) fn of_finding(finding: Finding, kernel: &str, capture: Option<&Path>) -> Self {
-        let mut places: Vec<String> = finding.places.iter().map(ToString::to_string).collect();
+        let sides = if matches!(finding.kind, Kind::Race | Kind::LdsRace) { 2 } else { 1 };
+        let mut places: Vec<_> = finding.places.iter().take(sides).map(|place| (&place.file, place.line)).collect();
         // Which side of a race comes first varies from launch to launch.
         places.sort();
         let cause = format!("{} {kernel} {places:?}", finding.kind.name());
@@ -66,6 +69,11 @@ impl Report {
         data["capture"] = json!(capture.map(Path::to_string_lossy));
         let saved = capture.map(|path| format!(", saved as {}", path.display())).unwrap_or_default();
         Self { cause, verdict, text: finding.note(format!("in a launch of `{kernel}`{saved}")).render(true), data }
+    }
+
+    pub(super) fn of_warning(message: String) -> Self {
+        let text = format!("warning: {}", printable(&message));
+        Self { verdict: Verdict::Warning, text, data: json!(message), cause: message }
     }
 
     pub(super) fn of_error(error: &Error) -> Self {

@@ -4,9 +4,12 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use wavetank_core::weak;
 use wavetank_frontend::{Parameter, ParameterKind, Reach};
 
 use super::{BUFFER, Kernel, Report, Runtime, capture};
+use crate::check::{CheckOptions, check};
+use crate::launch::{DEFAULT_SEED, Mode};
 use crate::report::{Finding, Kind};
 use crate::sim::{Argument, BufferId, DeviceMemory, Dispatch, Outcome, RunOptions};
 use crate::{Error, Result};
@@ -31,7 +34,8 @@ impl Runtime {
             true => self.examine(kernel, dispatch, &memory).map_err(blame).unwrap_or_default(),
             false => None,
         };
-        let outcome = self.run(kernel, dispatch, &mut memory).map_err(blame).map_err(|()| Failure::Refused)?;
+        let (outcome, forgiven) =
+            self.run(kernel, dispatch, &mut memory).map_err(blame).map_err(|()| Failure::Refused)?;
         drop(memory);
 
         if !outcome.printed.is_empty() {
@@ -39,17 +43,34 @@ impl Runtime {
             // A program may close its output, and `printf` then fails unseen.
             let _ = stdout.write_all(&outcome.printed).and_then(|()| stdout.flush());
         }
-        outcome.warnings.into_iter().map(Error::new).for_each(blame);
+        self.warn(kernel, outcome.warnings);
         let mut findings = outcome.findings.into_iter().chain(outcome.limit).peekable();
         let stop = findings.peek().map(|first| Failure::Stopped(first.kind));
-        self.report(kernel, findings, &capture);
+        self.report(kernel, forgiven.into_iter().chain(findings), &capture);
         stop.map_or(Ok(()), Err)
     }
 
-    fn run(&self, kernel: &Kernel, dispatch: &Dispatch, memory: &mut DeviceMemory) -> Result<Outcome> {
+    /// Gives the outcome, and the findings that did not stop the launch.
+    fn run(&self, kernel: &Kernel, dispatch: &Dispatch, memory: &mut DeviceMemory) -> Result<(Outcome, Vec<Finding>)> {
+        let (program, options) = (kernel.program()?, self.run_options());
+        let outcome = match self.settings.mode {
+            Mode::Fast => return program.run_forgiving(dispatch, memory, &options),
+            Mode::Weak => {
+                let schedule = weak::Options { seed: self.settings.seed.unwrap_or(DEFAULT_SEED), ..Default::default() };
+                program.run_weak(dispatch, memory, &options, schedule, &mut ())
+            }
+            Mode::Timed => program.run_timed(dispatch, memory, &options, None).map(|(outcome, _)| outcome),
+        };
+        Ok((outcome?, Vec::new()))
+    }
+
+    fn run_options(&self) -> RunOptions<'static> {
         let usual = RunOptions::default();
-        let threads = self.settings.threads.unwrap_or(usual.threads);
-        kernel.program()?.run(dispatch, memory, &RunOptions { threads, max_steps: self.settings.max_steps, ..usual })
+        RunOptions {
+            threads: self.settings.threads.unwrap_or(usual.threads),
+            max_steps: self.settings.max_steps,
+            ..usual
+        }
     }
 
     /// Captures and checks a launch if it is among the first, and says where it was saved. Memory stays as it is.
@@ -63,12 +84,24 @@ impl Runtime {
             .capture
             .as_ref()
             .and_then(|folder| launch.save(folder, &self.settings).inspect_err(|error| self.complain(error)).ok());
+        if self.settings.check {
+            let options = CheckOptions { run: self.run_options(), allow: &self.allowed, ..CheckOptions::default() };
+            let verdict = check(kernel.program()?, dispatch, &memory.copy_of(buffers)?, &options)?;
+            self.report(kernel, verdict.findings().into_iter().chain(verdict.limit), &saved);
+            self.warn(kernel, verdict.warnings);
+        }
         Ok(saved)
     }
 
     fn report(&self, kernel: &Kernel, findings: impl IntoIterator<Item = Finding>, capture: &Option<PathBuf>) {
-        for finding in findings {
+        for finding in findings.into_iter().filter(|finding| !self.allowed.iter().any(|allow| allow.covers(finding))) {
             self.journal.report(Report::of_finding(finding, kernel.name(), capture.as_deref()));
+        }
+    }
+
+    fn warn(&self, kernel: &Kernel, warnings: Vec<String>) {
+        for warning in warnings {
+            self.journal.report(Report::of_warning(format!("a launch of `{}`: {warning}", kernel.name())));
         }
     }
 }

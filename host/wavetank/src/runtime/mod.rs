@@ -14,6 +14,7 @@ mod settings;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
+use crate::check::Allow;
 use crate::compiler::{Compiler, Search};
 use crate::device::{Catalog, Device};
 use crate::report::Render;
@@ -33,6 +34,7 @@ pub const BUFFER: &str = "the buffer";
 pub struct Runtime {
     device: Device,
     settings: Settings,
+    allowed: Vec<Allow>,
     search: Search,
     cache: Cache,
     journal: Journal,
@@ -53,7 +55,8 @@ impl Runtime {
     pub fn new(settings: Settings, search: Search) -> Result<Self> {
         let device = Catalog::new(&settings.plugins, &settings.plugin_path)?.device(&settings.device)?;
         let (cache, journal) = (Cache::new(settings.cache.clone()), Journal::new(settings.journal.clone()));
-        Ok(Self { device, settings, search, cache, journal, memory: Mutex::default() })
+        let allowed = settings.allow.iter().map(|rule| rule.parse()).collect::<Result<_>>()?;
+        Ok(Self { device, settings, allowed, search, cache, journal, memory: Mutex::default() })
     }
 
     /// The device, which answers queries.

@@ -33,6 +33,8 @@ pub struct Settings {
     pub max_steps: Option<u64>,
     /// Whether the picked launches are checked.
     pub check: bool,
+    /// Findings to leave out, as `--allow` takes them.
+    pub allow: Vec<String>,
     /// Where the picked launches are saved.
     pub capture: Option<PathBuf>,
     /// Patterns for the kernels whose launches are picked; with none, all are.
@@ -56,6 +58,7 @@ impl Default for Settings {
             threads: None,
             max_steps: None,
             check: false,
+            allow: Vec::new(),
             capture: None,
             kernels: Vec::new(),
             max_launches: None,

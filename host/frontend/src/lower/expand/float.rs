@@ -6,7 +6,7 @@ use wavetank_core::kernel::Width;
 
 use super::Scalar;
 use crate::ir::{FloatKind, FloatPredicate};
-use crate::lower::graph::{Graph, Value, low_bits};
+use crate::lower::graph::{Graph, Kind, Value, low_bits};
 
 /// A directed rounding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,8 +47,14 @@ impl Graph {
         match kind {
             FloatKind::Half => self.alu(HalfToFloat, [value]),
             FloatKind::BFloat => self.with(Shl, value, 16),
-            FloatKind::Float | FloatKind::Double => value,
+            FloatKind::Float | FloatKind::Double => self.canonical(kind, value),
         }
+    }
+
+    /// `value` as arithmetic takes and gives it: with no subnormal, if the kernel flushes them.
+    pub fn canonical(&mut self, kind: FloatKind, value: Value) -> Value {
+        let is_flushed = matches!(self[value].kind, Kind::Alu(FlushSubnormal, _));
+        if self.flushes && kind == FloatKind::Float && !is_flushed { self.alu(FlushSubnormal, [value]) } else { value }
     }
 
     /// Converts a float or a double to `kind`.
@@ -62,7 +68,8 @@ impl Graph {
             (Width::Long, FloatKind::Half) => &[DoubleToOddFloat, FloatToHalf],
             (Width::Long, FloatKind::BFloat) => &[DoubleToOddFloat, FloatToBFloat],
         };
-        Scalar::new(kind.bits(), steps.iter().fold(value, |value, &op| self.alu(op, [value])))
+        let converted = steps.iter().fold(value, |value, &op| self.alu(op, [value]));
+        Scalar::new(kind.bits(), self.canonical(kind, converted))
     }
 
     pub fn as_double(&mut self, kind: FloatKind, value: Value) -> Value {

@@ -227,6 +227,8 @@ pub(super) struct Graph {
     pub at: BlockId,
     /// Where new nodes come from.
     pub site: SiteId,
+    /// Whether operations on 32-bit floats take and give zero for a subnormal.
+    pub flushes: bool,
     /// The latest node that computes each pure expression.
     known: FxHashMap<(Kind, Width, Operands), Value>,
 }
@@ -235,7 +237,16 @@ impl Graph {
     pub fn new(site: SiteId) -> Self {
         let blocks = vec![Block { site, ..Block::default() }];
         let known = FxHashMap::default();
-        Self { nodes: Vec::new(), blocks, loops: Vec::new(), variables: Vec::new(), at: ENTRY, site, known }
+        Self {
+            nodes: Vec::new(),
+            blocks,
+            loops: Vec::new(),
+            variables: Vec::new(),
+            at: ENTRY,
+            site,
+            flushes: false,
+            known,
+        }
     }
 
     /// One more than the highest [`Value::index`].

@@ -49,6 +49,8 @@ pub(super) struct Unit<'a> {
     pub inlining_budget: usize,
     /// Whether a function has asked for a record of the `printf` buffer.
     pub prints: bool,
+    /// See [`Graph::flushes`]. The hardware has one mode for a whole kernel.
+    pub flushes: bool,
 }
 
 /// Translates what needs no running function: constants, and pure operations on values that are known.
@@ -84,7 +86,8 @@ impl Unit<'_> {
         let module = self.symbols.module;
         let origin = Origin { function, line: module.functions[function.index()].line, location: None };
         self.sites.push(Site { origin, caller: None });
-        let graph = Graph::new(self.sites.len() as SiteId - 1);
+        let mut graph = Graph::new(self.sites.len() as SiteId - 1);
+        graph.flushes = self.flushes;
         let mut translator = Translator {
             values: Evaluator { symbols: &self.symbols, graph, locals: Vec::new() },
             module,

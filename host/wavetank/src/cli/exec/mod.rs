@@ -13,6 +13,7 @@ use std::{env, io};
 
 use clap::{ArgGroup, Args};
 use tempfile::TempDir;
+use wavetank::check::Allow;
 use wavetank::device::DEFAULT_DEVICE;
 use wavetank::launch::Mode;
 use wavetank::runtime::{Reader, Settings};
@@ -37,6 +38,9 @@ pub struct Exec {
     /// Check launches for faults, on a copy of their memory
     #[arg(long)]
     check: bool,
+    /// Leave out a kind of finding: everywhere (race), or at a line (race@14)
+    #[arg(long, value_name = "KIND[@PLACE]")]
+    allow: Vec<String>,
     /// Save launches in this folder, as launch files with their memory
     #[arg(long, value_name = "DIR")]
     capture: Option<PathBuf>,
@@ -74,6 +78,10 @@ impl Exec {
             command.stdout(io::stderr());
         }
 
+        if self.seed.is_some() && settings.mode != Mode::Weak {
+            console.remark("warning: the seed has no effect without --mode weak");
+        }
+
         let mut journal = Reader::create(folder.path())?;
         let mut summary = Summary::default();
         let status = child::watch(command, || {
@@ -89,9 +97,7 @@ impl Exec {
         let name = self.device.device.as_deref().unwrap_or(DEFAULT_DEVICE);
         // A mistake is reported here, and not as a missing platform in the program.
         self.device.catalog()?.device(name)?;
-        if self.check || self.mode.unwrap_or_default() != Mode::Fast {
-            return Err(Error::new("this version of wavetank runs programs only in fast mode, unchecked"));
-        }
+        self.allow.iter().try_for_each(|rule| rule.parse::<Allow>().map(drop))?;
         let usual = Settings::default();
         let absolute_all = |paths: &[PathBuf]| paths.iter().map(|path| absolute(path)).collect::<Result<_>>();
         Ok(Settings {
@@ -107,6 +113,7 @@ impl Exec {
             threads: self.threads,
             max_steps: self.max_steps,
             check: self.check,
+            allow: self.allow.clone(),
             capture: self.capture.as_deref().map(capture_folder).transpose()?,
             kernels: self.kernels.clone(),
             max_launches: self.max_launches.map(NonZeroU64::get),

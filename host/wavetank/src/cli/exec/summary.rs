@@ -33,7 +33,8 @@ impl Summary {
     /// Says how the run went, given how many launches were `picked`, and returns the exit status.
     pub fn finish(self, settings: &Settings, picked: u64, program_status: i32, console: &Console) -> Result<i32> {
         let of = |verdict| Vec::from_iter(self.reports.iter().filter(|it| it.verdict == verdict).map(|it| &it.data));
-        let [findings, limits, errors] = [Verdict::Fault, Verdict::Incomplete, Verdict::Error].map(of);
+        let [findings, limits, errors, warnings] =
+            [Verdict::Fault, Verdict::Incomplete, Verdict::Error, Verdict::Warning].map(of);
         let examines = settings.check || settings.capture.is_some();
         if examines && !self.launched {
             console.remark("warning: the program launched no kernel on wavetank's device");
@@ -49,8 +50,9 @@ impl Summary {
                 "findings": findings,
                 "limits": limits,
                 "errors": errors,
+            "warnings": warnings,
             }))?;
-        } else if examines || !self.reports.is_empty() {
+        } else if examines || self.reports.len() > warnings.len() {
             let launches = counted(picked as usize, "launch", "launches");
             let parts = [
                 settings.check.then(|| format!("checked {launches} on {}", settings.device)),

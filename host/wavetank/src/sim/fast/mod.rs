@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 
 use wavetank_core::dispatch::{Dispatcher, Unit};
 use wavetank_core::fast::{Coordinator, Next, Stop, Worker};
-use wavetank_core::memory::AddressSpace;
+use wavetank_core::memory::{AddressSpace, Overread};
 
-use super::{DeviceMemory, Dispatch, Ending, Outcome, Program, RunOptions, Stage, Standstill};
+use super::{DeviceMemory, Dispatch, Ending, Outcome, Program, RunOptions, Stage, Standstill, Witness};
+use crate::report::Finding;
 use crate::{Error, Result};
 use slots::GrowingSlots;
 
@@ -25,11 +26,30 @@ const PATIENCE: Duration = Duration::from_micros(200);
 impl Program {
     /// Runs `dispatch` in fast mode. What the kernel does wrong is in the outcome; an error is bad input.
     pub fn run(&self, dispatch: &Dispatch, memory: &mut DeviceMemory, options: &RunOptions<'_>) -> Result<Outcome> {
-        self.drive(dispatch, memory, |stage| run(stage, options))
+        self.drive(dispatch, memory, |stage| run(stage, options, None))
+    }
+
+    /// As [`Self::run`], but a load from the padding after a buffer reads zeros and goes on, as it would on a device.
+    /// Such loads are given apart, as they do not stop the launch.
+    pub fn run_forgiving(
+        &self,
+        dispatch: &Dispatch,
+        memory: &mut DeviceMemory,
+        options: &RunOptions<'_>,
+    ) -> Result<(Outcome, Vec<Finding>)> {
+        let mut overreads = Vec::new();
+        let outcome = self.drive(dispatch, memory, |stage| run(stage, options, Some(&mut overreads)))?;
+        overreads.sort_by_key(|overread| (overread.pc, overread.access.address));
+        let word = |Overread { pc, access }| {
+            let finding = Witness::new(self, dispatch, memory).overrun(access, access.address);
+            Finding { places: self.trace(&[pc]), ..finding }
+                .note("it stays in the padding that hides it on a device, so it read zeros and the launch went on")
+        };
+        Ok((outcome, overreads.into_iter().map(word).collect()))
     }
 }
 
-fn run(stage: &Stage<'_>, options: &RunOptions<'_>) -> Result<Ending> {
+fn run(stage: &Stage<'_>, options: &RunOptions<'_>, overreads: Option<&mut Vec<Overread>>) -> Result<Ending> {
     let (shape, launch) = (stage.program.shape(), &stage.launch);
     let mut units = vec![Unit::default(); Dispatcher::units_needed(shape, launch)];
     let dispatcher = Dispatcher::new(shape, launch, &mut units);
@@ -43,8 +63,12 @@ fn run(stage: &Stage<'_>, options: &RunOptions<'_>) -> Result<Ending> {
         space = AddressSpace { regions: &contended, gds: space.gds.contended() };
     }
     let coordinator = Mutex::new(Coordinator::new(dispatcher, threads));
-    let crew = Crew { stage, space, options, workgroups, coordinator, stopped: AtomicBool::new(false) };
+    let forgiving = overreads.is_some();
+    let crew = Crew { forgiving, stage, space, options, workgroups, coordinator, stopped: AtomicBool::new(false) };
     let shares = crew.work_on(threads);
+    if let Some(overreads) = overreads {
+        overreads.extend(shares.iter().flat_map(|share| &share.overreads));
+    }
     crew.ending(shares)
 }
 
@@ -57,6 +81,7 @@ struct Crew<'a> {
     stage: &'a Stage<'a>,
     space: AddressSpace<'a>,
     options: &'a RunOptions<'a>,
+    forgiving: bool,
     workgroups: u64,
     coordinator: Mutex<Coordinator<'a>>,
     stopped: AtomicBool,
@@ -67,6 +92,7 @@ struct Share {
     slots: GrowingSlots,
     /// Why it stopped the others, if it did.
     halt: Option<Halt>,
+    overreads: Vec<Overread>,
 }
 
 enum Halt {
@@ -104,6 +130,9 @@ impl<'a> Crew<'a> {
         let launch = &self.stage.launch;
         let mut slots = GrowingSlots::new(launch.slot_layout());
         let mut worker = Worker::new(launch, self.space, self.options.simd.level());
+        if self.forgiving {
+            worker.forgive_overreads();
+        }
         let _alarm = StopOnPanic(&self.stopped);
         let halt = loop {
             let mut coordinator = self.coordinator();
@@ -127,7 +156,7 @@ impl<'a> Crew<'a> {
             }
         };
         self.stopped.fetch_or(halt.is_some(), Relaxed);
-        Share { slots, halt }
+        Share { slots, halt, overreads: worker.overreads().into() }
     }
 
     fn coordinator(&self) -> MutexGuard<'_, Coordinator<'a>> {

@@ -161,7 +161,7 @@ impl Scales<'_> {
         let integer =
             |vector: f32, scalar: f32| if dst.is_vector() { Work::vector(vector) } else { Work::scalar(scalar) };
         Work::vector(match op {
-            Copy | Low | High | Pair | ZeroExtend => 0.0,
+            Copy | Low | High | Pair | ZeroExtend | FlushSubnormal => 0.0,
             HalfToFloat | FloatToHalf | DoubleToOddFloat if !is_cast => 0.0,
             Shl | LShr | AShr | Eq | Ne | ULt | ULe | SLt | SLe | SignExtend | SpreadSign => return integer(1.0, 1.0),
             Select | And | Or | Xor | CountOnes | ReverseBits | SwapBytes => return integer(by_width(1.0, 2.0), 1.0),

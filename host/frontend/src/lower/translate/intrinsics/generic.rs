@@ -85,8 +85,12 @@ impl Translator<'_> {
                 self.values.zero(instruction.ty)?
             }
             ("expect" | "expect.with.probability" | "ssa.copy" | "annotation" | "ptr.annotation", [a, ..])
-            | ("launder.invariant.group" | "strip.invariant.group" | "arithmetic.fence" | "canonicalize", [a, ..]) => {
+            | ("launder.invariant.group" | "strip.invariant.group" | "arithmetic.fence", [a, ..]) => {
                 self.values.operand(a)?
+            }
+            ("canonicalize", [a]) => {
+                let (kind, elements) = (self.values.float_kind(a.ty)?, self.values.operand(a)?);
+                elements.iter().map(|a| Scalar::new(kind.bits(), self.graph().canonical(kind, a.low()))).collect()
             }
             ("objectsize", [_, least, ..]) => {
                 let bits = self.module.types.scalar_bits(instruction.ty).unwrap_or(64);

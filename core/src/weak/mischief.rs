@@ -6,7 +6,8 @@
 
 use super::Run;
 use super::random::Chance;
-use crate::hierarchy::{Carver, Listener, RequestId, RequestState, Transition, Work, chunks_for};
+use crate::hierarchy::{Carver, Listener, Request, RequestId, RequestState, Transfer, Transition, Work, chunks_for};
+use crate::kernel::AccessOp;
 use crate::wave::set_bits;
 
 /// Work that the scheduler may do for its own ends: lines to copy, or turns to waste.
@@ -37,6 +38,8 @@ impl Budget {
 pub(super) struct Mischief<'a> {
     /// For each place in the pool, when its request must take effect.
     deadlines: &'a mut [u64],
+    /// For each place, whether it has a load that a younger write of another domain has passed.
+    passed: &'a mut [u8],
     /// The place that is looked at next.
     cursor: u32,
     /// An address in each of the lines that were written last.
@@ -47,32 +50,41 @@ pub(super) struct Mischief<'a> {
     aimed: Budget,
     /// For turns that are spent on not serving a wave.
     snubs: Budget,
+    /// For searches of the pool.
+    searches: Budget,
 }
 
 impl<'a> Mischief<'a> {
     pub fn chunks(requests: usize) -> usize {
-        chunks_for::<u64>(requests)
+        chunks_for::<u64>(requests) + chunks_for::<u8>(requests)
     }
 
     pub fn new(requests: usize, carver: &mut Carver<'a>) -> Self {
         let budget = Budget { spent: 0 };
         Self {
             deadlines: carver.take(requests),
+            passed: carver.take(requests),
             cursor: 0,
             recent: heapless::HistoryBuf::new(),
             fills: budget,
             prefetches: budget,
             aimed: budget,
             snubs: budget,
+            searches: budget,
         }
     }
 
     /// Makes every budget as large as it was at the start.
     pub fn refill(&mut self) {
-        for budget in [&mut self.fills, &mut self.prefetches, &mut self.aimed, &mut self.snubs] {
+        for budget in [&mut self.fills, &mut self.prefetches, &mut self.aimed, &mut self.snubs, &mut self.searches] {
             budget.spent = 0;
         }
     }
+}
+
+/// A poll is meant to race with a write, and helping it would only hide a stale spin.
+fn is_plain_load(request: &Request) -> bool {
+    matches!(request.work, Work::Access(Transfer { op: AccessOp::Load, polls: false, .. }))
 }
 
 impl Run<'_> {
@@ -116,6 +128,38 @@ impl Run<'_> {
         snubs
     }
 
+    /// Whether a new write can pass a load that another domain has queued for the same addresses. Such loads are marked.
+    pub(super) fn races_a_load(&mut self, id: RequestId) -> bool {
+        const PLACES_PER_UNIT: u32 = 8;
+        let (write, used) = (self.model.request(id), self.model.pool_used());
+        let cost = used.div_ceil(PLACES_PER_UNIT);
+        let is_vector_write = write.writes() && write.vector != 0 && matches!(write.work, Work::Access(_));
+        if !self.habits.overtakes || !is_vector_write || self.mischief.searches.grant(self.now, cost) < cost {
+            return false;
+        }
+        let (written, domain, mut races) = (write.bounds(), self.model.path(write.wave).domain, false);
+        for other in self.model.in_flight() {
+            let load = self.model.request(other);
+            let meets = load.bounds().start < written.end && written.start < load.bounds().end;
+            if meets && is_plain_load(load) && load.vector != 0 && self.model.path(load.wave).domain != domain {
+                (self.mischief.passed[other.0 as usize], races) = (1, true);
+            }
+        }
+        races
+    }
+
+    /// Drops the copies that would keep a load from seeing the write that has passed it.
+    #[cold]
+    fn clear_the_way(&mut self, request: RequestId, lanes: u64, listener: &mut dyn Listener) {
+        let path = self.model.path(self.model.request(request).wave);
+        for lane in set_bits(lanes) {
+            let address = self.model.addresses(request)[lane];
+            for level in 0..self.plan.setup.dimensions().levels.len() {
+                self.apply(Transition::Evict { cache: path.cache(level), address }, listener);
+            }
+        }
+    }
+
     /// Completes some queued request. Returns whether there was one.
     pub(super) fn release_one(&mut self, listener: &mut dyn Listener) -> bool {
         let used = self.model.pool_used();
@@ -150,6 +194,7 @@ impl Run<'_> {
     fn perform(&mut self, id: RequestId, lanes: u64, listener: &mut dyn Listener) {
         let request = self.model.request(id);
         let (wave, writes) = (request.wave, request.writes() && matches!(request.work, Work::Access(_)));
+        let passed = request.shared == 0 && core::mem::take(&mut self.mischief.passed[id.0 as usize]) != 0;
         if request.shared != 0 {
             self.apply(Transition::Share { request: id }, listener);
         } else if self.is_probing() {
@@ -159,6 +204,8 @@ impl Run<'_> {
             let keep = self.random.happens(self.habits.keep) && (writes || self.may_fill(lines));
             if writes {
                 self.before_write(id, lanes, listener);
+            } else if passed {
+                self.clear_the_way(id, lanes, listener);
             }
             self.apply(Transition::Perform { request: id, lanes, keep }, listener);
             if writes && self.random.happens(self.habits.evict) {

@@ -34,7 +34,7 @@ impl Run<'_> {
             self.refetch(wave, listener);
         }
         if let Some(request) = applied.issued {
-            if self.holds_back(request) {
+            if !self.races_a_load(request) && self.holds_back(request) {
                 self.set_deadline(request);
             } else {
                 self.complete(request, listener);

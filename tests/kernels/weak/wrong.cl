@@ -69,6 +69,16 @@ KERNEL(bare_barrier) {
   if (tile[(LOCAL_ID + 64) % SIZE] == 0) out[0] = 1;
 }
 
+// The barrier orders only LDS, so a slow load can see a sibling's later store.
+KERNEL(store_overtakes_load) {
+  uint old = data[GROUP];
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
+  __builtin_amdgcn_s_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
+  data[GROUP] = old + 1;
+  if (old != 0) out[0] = 1;
+}
+
 // Correct by the language, but on some generations only because a release covers its neighbours' stores.
 KERNEL(relay) {
   if (GROUP == 0) {

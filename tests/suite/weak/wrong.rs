@@ -24,7 +24,6 @@ fn fails(kernel: &str, exposed: &[&str], safe: &[&str]) {
     for (names, expected) in [(exposed, SEEDS / 16..SEEDS), (safe, 0..1)] {
         for name in names {
             let failures = failures(&Trial::wrong(kernel, name), Options::default());
-            println!("{kernel} on {name}: {failures} of {SEEDS}");
             assert!(expected.contains(&failures), "{kernel} on {name} failed under {failures} of {SEEDS} seeds");
         }
     }
@@ -40,6 +39,11 @@ fn a_store_overtakes_a_store() {
 #[test]
 fn a_load_overtakes_a_load() {
     fails("load_overtakes_load", &ALL, &[]);
+}
+
+#[test]
+fn a_store_overtakes_a_load_only_in_another_domain() {
+    fails("store_overtakes_load", &["rx9070xt"], &["mi210"]);
 }
 
 #[test]

@@ -10,6 +10,11 @@ use fearless_simd::{mask32x16, mask64x8, u32x16, u64x8};
 
 use crate::kernel::CHUNK_LANES;
 
+/// Whether the target may have vector instructions. Without them, the shortcuts that are built on them only cost
+/// flash, and are left out.
+pub(crate) const HAS_VECTORS: bool =
+    cfg!(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128"));
+
 /// Evaluates `$body` with `$simd` bound to the token of `$level`. Levels below AVX2 and NEON share the
 /// portable code, which keeps the build short.
 macro_rules! with_simd {

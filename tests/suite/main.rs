@@ -4,6 +4,7 @@ mod command_line;
 mod compiler;
 mod devices;
 mod doctor;
+mod embed;
 mod examples;
 mod exec;
 mod faults;

@@ -8,7 +8,7 @@ use wavetank_core::legalizer::legalize;
 use wavetank_core::plugin::Plugin;
 use wavetank_core::plugin::prelude::*;
 
-use crate::support::{Run, Scratch, repository, shared_library};
+use crate::support::{Run, Scratch, assert_generated_header, repository, shared_library};
 
 const HAND_OFF: &str = r#"
 define i32 @hand_off(ptr addrspace(1) %flag) {
@@ -40,21 +40,10 @@ const LEGALIZE_ON_TOY: &str = "legalize hand_off.ll --device toy.toml --plugin t
 
 #[test]
 fn the_header_is_what_the_core_generates() {
-    let config = cbindgen::Config::from_file(repository("plugins/include/cbindgen.toml")).unwrap();
     let sources =
         "shape legalizer/operation legalizer/sequence legalizer/policy plugin/name plugin/description plugin/table";
-    let sources = sources.split(' ').map(|name| repository(&format!("core/src/{name}.rs")));
-    let mut generated = Vec::new();
-    sources
-        .fold(cbindgen::Builder::new().with_config(config), |b, source| b.with_src(source))
-        .generate()
-        .unwrap()
-        .write(&mut generated);
-    let header = repository("plugins/include/wavetank_plugin.h");
-    if std::env::var_os("UPDATE_HEADER").is_some() {
-        fs::write(&header, &generated).unwrap();
-    }
-    assert!(fs::read(header).unwrap() == generated, "the header is out of date; rerun with UPDATE_HEADER=1");
+    let sources = sources.split(' ').map(|name| format!("core/src/{name}.rs"));
+    assert_generated_header("plugins/include/wavetank_plugin.h", sources);
 }
 
 #[test]

@@ -53,6 +53,19 @@ pub fn wavetank(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
     Run::of(command().args(arguments).current_dir(repository("")))
 }
 
+/// Asserts that a header of the repository is what the `cbindgen.toml` beside it makes of `sources`.
+pub fn assert_generated_header(header: &str, sources: impl IntoIterator<Item = String>) {
+    let (header, mut generated) = (repository(header), Vec::new());
+    let config = cbindgen::Config::from_file(header.with_file_name("cbindgen.toml")).unwrap();
+    let builder = cbindgen::Builder::new().with_config(config);
+    let builder = sources.into_iter().fold(builder, |builder, source| builder.with_src(repository(&source)));
+    builder.generate().unwrap().write(&mut generated);
+    if std::env::var_os("UPDATE_HEADER").is_some() {
+        fs::write(&header, &generated).unwrap();
+    }
+    assert!(fs::read(header).unwrap() == generated, "the header is out of date; rerun with UPDATE_HEADER=1");
+}
+
 /// A folder that lasts for one test.
 pub struct Scratch(TempDir);
 

@@ -2,6 +2,32 @@
 //!
 //! Choose [`Fast`] or [`Weak`], lend it the storage that it asks for, and [step](Session::step) the [`Session`] from a
 //! main loop or a task. Only the mode that a program names is linked into it. Progress goes to [`log`].
+//!
+//! ```
+//! use core::mem::MaybeUninit;
+//!
+//! use wavetank_core::embed::{Fast, Status};
+//! use wavetank_core::image::Image;
+//!
+//! # fn main() -> Result<(), Box<dyn core::error::Error>> {
+//! // wavetank pack saxpy.cl -d mi300x,rx7900xtx -a 'f32[100]:1' -a 'f32[100]:iota' -a f32:2 -o saxpy.wti
+//! let image = Image::open(wavetank_core::include_image!("saxpy.wti"))?;
+//! let device = image.device("mi300x").unwrap();
+//! let (y, x) = (device.argument(0).unwrap(), device.argument(1).unwrap());
+//!
+//! let mut storage = [MaybeUninit::uninit(); 32 << 10];
+//! let session = Fast::default().start(&device, &mut storage)?;
+//! session.write(x.address, &20_f32.to_le_bytes())?;
+//! while session.step(1000) == Status::Running {
+//!     // The rest of the main loop.
+//! }
+//!
+//! let mut first = [0; 4];
+//! session.read(y.address, &mut first)?;
+//! assert_eq!(f32::from_le_bytes(first), 41.0);
+//! # Ok(())
+//! # }
+//! ```
 
 mod arena;
 mod fast;

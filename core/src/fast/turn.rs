@@ -6,6 +6,7 @@ use crate::dispatch::Slot;
 use crate::fault::Fault;
 use crate::launch::Launch;
 use crate::memory::{FlatMemory, Memory};
+use crate::simd::HAS_VECTORS;
 use crate::wave::{Crew, WaveEvent};
 
 impl Slot<'_> {
@@ -30,11 +31,13 @@ pub(super) fn run_in_gangs<S: Simd>(
     slots: &mut [Slot<'_>],
     memory: &mut FlatMemory<'_>,
 ) -> Result<(), Fault> {
-    let outcome = simd.vectorize(
-        #[inline(always)]
-        || Crew::run(simd, launch, slots, memory),
-    );
-    outcome.map_err(|(group, wave, fault)| slots[group].locate(launch, wave, fault))?;
+    if HAS_VECTORS {
+        let outcome = simd.vectorize(
+            #[inline(always)]
+            || Crew::run(simd, launch, slots, memory),
+        );
+        outcome.map_err(|(group, wave, fault)| slots[group].locate(launch, wave, fault))?;
+    }
     slots.iter_mut().filter(|slot| slot.group.is_running()).try_for_each(|slot| run_waves(simd, launch, slot, memory))
 }
 

@@ -10,7 +10,7 @@ use super::{AddressSpace, Issue, Memory, Region, private};
 use crate::fault::LaneFault;
 use crate::kernel::{Access, AccessOp, Segment};
 use crate::legalizer::{Hints, MemoryOp, Ordering, Scope};
-use crate::simd::apart;
+use crate::simd::{HAS_VECTORS, apart};
 use crate::wave::{Active, Lanes, Read};
 
 /// The steps that looking at an unchanged flag again costs a wave, so that a spinning wave soon gives way.
@@ -155,7 +155,8 @@ impl<'a> FlatMemory<'a> {
             simd,
             #[inline(always)]
             move || {
-                if let Some(region) = self.region(pc, access, waves[0], lds)
+                if HAS_VECTORS
+                    && let Some(region) = self.region(pc, access, waves[0], lds)
                     && let Some(table) = Table::new(region, access, waves[0].registers)
                 {
                     table.perform(simd, waves)

@@ -62,6 +62,11 @@ impl Plugin {
         }
     }
 
+    /// Its table.
+    pub fn table(self) -> &'static Table {
+        self.0
+    }
+
     /// The generation's name.
     pub fn name(self) -> &'static str {
         self.0.name.as_str()

@@ -1,8 +1,10 @@
-//! Reading the user's files.
+//! Reading the user's files, and replacing them so that a failure leaves them as they were.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::{Error, Result};
 
@@ -18,4 +20,52 @@ pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
     };
     let bytes = read().map_err(|cause| Error::io("read", path, cause))?;
     bytes.ok_or_else(|| Error::new(format!("{} is larger than the limit of {limit_mib} MiB", path.display())))
+}
+
+/// Makes `bytes` the contents of a file, in one step.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let replace = || {
+        let target = writable(path)?;
+        stage(&target, |mut file| file.write_all(bytes))?
+            .map_or(Ok(()), |file| Ok(file.into_temp_path().persist(target)?))
+    };
+    replace().map_err(|cause| Error::io("write", path, cause))
+}
+
+/// What `path` leads to through any links, if that can be written.
+pub(crate) fn writable(path: &Path) -> io::Result<PathBuf> {
+    let target = match fs::metadata(path) {
+        Ok(found) if found.is_dir() => return Err(ErrorKind::IsADirectory.into()),
+        Ok(found) if !found.is_file() => return Ok(path.into()),
+        // A rename would replace even a file that is protected from writing.
+        Ok(_) => File::options().append(true).open(path).and_then(|_| path.canonicalize())?,
+        Err(_) => {
+            let absolute = std::path::absolute(path)?;
+            let (folder, name) = absolute.parent().zip(absolute.file_name()).ok_or(ErrorKind::InvalidFilename)?;
+            folder.canonicalize()?.join(name)
+        }
+    };
+    beside(&target).map(|_| target)
+}
+
+/// Writes the file that is to replace `target`. A pipe or a device cannot be replaced, and is written at once.
+pub(crate) fn stage(target: &Path, write: impl Fn(&File) -> io::Result<()>) -> io::Result<Option<NamedTempFile>> {
+    let existing = fs::metadata(target).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return write(&File::create(target)?).map(|()| None);
+    }
+    let file = beside(target)?;
+    write(file.as_file())?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+        file.as_file().sync_data()?;
+    }
+    Ok(Some(file))
+}
+
+/// A temporary file in the folder of `target`, with the permissions of any new file.
+fn beside(target: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new()
+        .prefix(".wavetank-")
+        .make_in(target.parent().unwrap_or(target), |path| File::create_new(path))
 }

@@ -12,6 +12,7 @@ pub mod explore;
 mod files;
 pub mod launch;
 pub mod profile;
+pub mod pack;
 pub mod report;
 pub mod runtime;
 pub mod sdk;

@@ -39,7 +39,7 @@ void reset(void) {
     while (word < bss_end) *word++ = 0;
     while (word < in_use) *word++ = PAINT;
 
-    main();
+    if (main() != 0) abort();
 
     for (word = bss_end; *word == PAINT; word++) {}
     print("stack");

@@ -95,4 +95,5 @@ int main(void) {
     run_weak(0, &wt_gfx942);
     run_weak(1, &wt_gfx11);
 #endif
+    return 0;
 }

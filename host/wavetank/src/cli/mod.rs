@@ -20,6 +20,7 @@ mod legalize;
 mod litmus;
 mod options;
 mod profile;
+mod pack;
 mod progress;
 mod run;
 mod sdk;
@@ -66,6 +67,8 @@ enum Command {
     Legalize(legalize::Legalize),
     /// Show each kernel's LDS layout and what it does to occupancy
     Lds(lds::Lds),
+    /// Write a kernel, its launch and some devices as one image for firmware
+    Pack(pack::Pack),
     /// Run an OpenCL or HIP program on a simulated device; --check checks its launches
     #[cfg(unix)]
     Exec(exec::Exec),
@@ -96,6 +99,7 @@ impl Command {
             Self::Audit(command) => command.run(console),
             Self::Legalize(command) => command.run(console),
             Self::Lds(command) => command.run(console),
+            Self::Pack(command) => command.run(console),
             #[cfg(unix)]
             Self::Exec(command) => command.run(console),
             Self::Sdk(command) => command.run(console),

@@ -1,13 +1,11 @@
 //! Writing buffers to `.npy` files, so that a failure leaves existing files as they were.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use tempfile::NamedTempFile;
-
 use super::{Bound, npy};
+use crate::files::{stage, writable};
 use crate::sim::BufferId;
 use crate::{Error, Result};
 
@@ -69,42 +67,4 @@ fn find(buffer: &str, bound: &Bound) -> Result<BufferId> {
         Some(found) => found.ok_or_else(|| Error::new(format!("argument {position} is not a buffer"))),
         None => Err(Error::new(format!("there is no argument {position}: the {} count from 0", arguments.len()))),
     }
-}
-
-/// What `path` leads to through any links, if that can be written.
-fn writable(path: &Path) -> io::Result<PathBuf> {
-    let target = match fs::metadata(path) {
-        Ok(found) if found.is_dir() => return Err(ErrorKind::IsADirectory.into()),
-        Ok(found) if !found.is_file() => return Ok(path.into()),
-        // A rename would replace even a file that is protected from writing.
-        Ok(_) => File::options().append(true).open(path).and_then(|_| path.canonicalize())?,
-        Err(_) => {
-            let absolute = std::path::absolute(path)?;
-            let (folder, name) = absolute.parent().zip(absolute.file_name()).ok_or(ErrorKind::InvalidFilename)?;
-            folder.canonicalize()?.join(name)
-        }
-    };
-    beside(&target).map(|_| target)
-}
-
-/// Writes the file that is to replace `target`. A pipe or a device cannot be replaced, and is written at once.
-fn stage(target: &Path, write: impl Fn(&File) -> io::Result<()>) -> io::Result<Option<NamedTempFile>> {
-    let existing = fs::metadata(target).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return write(&File::create(target)?).map(|()| None);
-    }
-    let file = beside(target)?;
-    write(file.as_file())?;
-    if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
-        file.as_file().sync_data()?;
-    }
-    Ok(Some(file))
-}
-
-/// A temporary file in the folder of `target`, with the permissions of any new file.
-fn beside(target: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new()
-        .prefix(".wavetank-")
-        .make_in(target.parent().unwrap_or(target), |path| File::create_new(path))
 }

@@ -1,0 +1,137 @@
+//! `wavetank pack`: a kernel, its launch and some devices as one image for an embedded core.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+use serde::Serialize;
+use serde_json::json;
+use wavetank::compiler::Language;
+use wavetank::device::Device;
+use wavetank::launch::Launch;
+use wavetank::pack::Packer;
+use wavetank::report::Finding;
+use wavetank::sim::Program;
+use wavetank::{Error, Result};
+use wavetank_core::embed::{Fast, Weak};
+use wavetank_core::image;
+
+use super::launch_options::LaunchOptions;
+use super::options::{DeviceOptions, Input, load};
+use super::table::Table;
+use super::{Console, Status};
+
+#[derive(Args)]
+pub struct Pack {
+    #[command(flatten)]
+    input: Input,
+    /// The image to write
+    #[arg(long, short, value_name = "IMAGE")]
+    output: PathBuf,
+    #[command(flatten)]
+    device: DeviceOptions,
+    #[command(flatten)]
+    launch: LaunchOptions,
+}
+
+/// One device of the image, and the bytes of storage that its launch needs.
+#[derive(Serialize)]
+struct Row<'a> {
+    device: &'a str,
+    generation: &'a str,
+    fast: usize,
+    fast_one_workgroup: usize,
+    weak: usize,
+}
+
+impl Pack {
+    pub fn run(self, console: &Console) -> Result<Status> {
+        let launch = self.launch.apply(self.input.open()?);
+        let console = &Console { json: console.json || launch.json };
+        refuse_input(&self.output)?;
+        let Launch { mode, seed, threads, max_steps, saves, .. } = &launch;
+        if mode.is_some() || seed.is_some() || threads.is_some() || max_steps.is_some() || !saves.is_empty() {
+            console
+                .remark("warning: an image holds no mode, seed, threads, limit or files to save; firmware picks them");
+        }
+
+        let devices = self.device.several(&launch)?;
+        let (mut packer, mut packed, mut skipped) = (Packer::default(), Vec::new(), Vec::new());
+        for device in &devices {
+            match add(&mut packer, &launch, device, console) {
+                Ok(findings) if findings.is_empty() => packed.push(device),
+                Ok(findings) => return show_faults(&findings, console),
+                Err(error) => skipped.push((device.name(), error)),
+            }
+        }
+        if packed.is_empty() {
+            return Err(skipped.swap_remove(0).1);
+        }
+        let file = packer.finish()?;
+        let image = file.open()?;
+        let rows: Vec<_> = image.devices().zip(packed).map(Row::new).collect::<Result<_>>()?;
+        file.save(&self.output)?;
+
+        skipped
+            .iter()
+            .for_each(|(name, error)| console.remark(format!("warning: {name} is left out: {}", error.message)));
+        let (path, bytes) = (self.output.display().to_string(), file.bytes().len());
+        if console.json {
+            let skipped: Vec<_> =
+                skipped.iter().map(|(name, error)| json!({ "device": name, "error": error })).collect();
+            console.print_json(
+                &json!({ "image": path, "bytes": bytes, "devices": rows, "skipped": skipped, "findings": [] }),
+            )?;
+        } else {
+            let mut table = Table::default();
+            table.line(format!("{path} has {bytes} bytes. The bytes of storage to lend are at most:"));
+            table.row(["device", "plugin", "fast", "fast, one workgroup at a time", "weak"]);
+            for row in rows {
+                let figures = [row.fast, row.fast_one_workgroup, row.weak].map(|bytes| bytes.to_string());
+                table.row([row.device, row.generation].into_iter().chain(figures.iter().map(String::as_str)));
+            }
+            console.print(table)?;
+        }
+        Ok(Status::Success)
+    }
+}
+
+impl<'a> Row<'a> {
+    fn new((packed, device): (image::Device<'a>, &Device)) -> Result<Self> {
+        Ok(Self {
+            device: packed.name(),
+            generation: packed.generation(),
+            fast: Fast::default().storage(&packed).map_err(Error::new)?,
+            fast_one_workgroup: Fast { workgroups: 1 }.storage(&packed).map_err(Error::new)?,
+            weak: Weak::seeded(0).storage(&packed, device.generation().plugin.table()).map_err(Error::new)?,
+        })
+    }
+}
+
+fn add(packer: &mut Packer, launch: &Launch, device: &Device, console: &Console) -> Result<Vec<Finding>> {
+    let source = Arc::new(load(launch, device, console)?);
+    let kernel = source.kernel(launch.kernel.as_deref())?;
+    let program = Program::new(&source, kernel, device)?;
+    let mut bound = launch.bind(&source, kernel)?;
+    bound.warnings.iter().for_each(|warning| console.remark(format!("warning: {warning}")));
+    packer.add(&program, &bound.dispatch, &mut bound.memory)
+}
+
+fn show_faults(findings: &[Finding], console: &Console) -> Result<Status> {
+    if console.json {
+        console.print_json(&json!({ "image": null, "findings": findings }))?;
+    } else {
+        findings.iter().for_each(|finding| console.report(finding));
+    }
+    Ok(Status::Fault)
+}
+
+/// A slip after `-o` must not cost the user a kernel, a launch file or some data.
+fn refuse_input(output: &Path) -> Result<()> {
+    let is = |kind| output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
+    if output.exists() && (Language::of(output).is_ok() || is("toml") || is("npy")) {
+        let error = Error::new(format!("{} is an input of wavetank's, so no image replaces it", output.display()));
+        return Err(error.help("name the image after -o, such as `-o kernel.wti`"));
+    }
+    Ok(())
+}

@@ -88,6 +88,7 @@ impl Packer {
             code: self.table(kernel.code)?,
             functions: self.table(kernel.functions)?,
             accesses: self.table(kernel.accesses)?,
+            matrices: self.table(kernel.matrices)?,
             orders: self.table(kernel.orders)?,
             constants: self.table(kernel.constants)?,
             lane_tables: self.table(kernel.lane_tables)?,

@@ -8,13 +8,14 @@ use wavetank_core::image::format::checksum;
 
 use super::*;
 
-static FILES: LazyLock<[File; 5]> = LazyLock::new(|| {
+static FILES: LazyLock<[File; 6]> = LazyLock::new(|| {
     [
         "tests/firmware/kernels/reduce.toml --groups 2 -a 'f32[2]' -a 'f32[256]' -a local:512",
         "tests/firmware/kernels/histogram.toml -d rx7900xtx --groups 2 -a 'u32[10]' -a 'u32[200]'",
         "tests/firmware/kernels/message.toml -d mi210",
         "tests/kernels/weak/wrong.cl -k spelled_out --groups 2 --block 3 -a 'u32[4]' -a 'u32[4]' -a 'u32[4]'",
         "tests/kernels/embed/calls.cl --grid 40 -a 'u64[40]'",
+        "tests/kernels/embed/matrix.cl --grid 64 -a 'f32[256]'",
     ]
     .map(File::pack)
 });
@@ -62,7 +63,7 @@ fn the_error_names_the_cause() {
 #[test]
 fn damage_behind_a_right_checksum_gives_an_error_or_a_bounded_run() {
     const BUDGET: u32 = 1500;
-    let trials = std::env::var("DAMAGE_TRIALS").map_or(10_000, |trials| trials.parse().unwrap());
+    let trials = std::env::var("DAMAGE_TRIALS").map_or(100_000, |trials| trials.parse().unwrap());
     let (mut storage, mut runs) = (storage(1 << 20), 0);
     let mut trial = |seed: u64| {
         let mut random = fastrand::Rng::with_seed(seed);

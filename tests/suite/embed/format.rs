@@ -10,6 +10,7 @@ use wavetank_core::alu::atomic::{AtomicOp, FloatFormat, FloatOp};
 use wavetank_core::image::format::{BufferRecord, DeviceRecord, Header, Stored, Switches, VERSION};
 use wavetank_core::kernel::*;
 use wavetank_core::legalizer::{Explicit, Hints, MemoryOp, OpKind, Ordering, Scope, Spaces};
+use wavetank_core::matrix::Matrix;
 use wavetank_core::memory::layout;
 use wavetank_core::plugin::Features;
 
@@ -49,7 +50,7 @@ fn stored_bytes_mean_what_they_did() {
     }
     list!(255: Instruction AluOp Width CrossLaneOp Special Axis BarrierHalf TrapCause ConstantValue Explicit);
     list!(255: AccessOp AtomicOp FloatOp FloatFormat Segment IndexKind OpKind Ordering Scope);
-    list!(0: Function Access MemoryOp Constant DeviceRecord BufferRecord);
+    list!(0: Function Matrix Access MemoryOp Constant DeviceRecord BufferRecord);
     writeln!(text, "{:?}", specimen::<Header>(0).unwrap()).unwrap();
     macro_rules! flags {
         ($($type:ident)*) => {$(
@@ -74,6 +75,7 @@ fn stored_bytes_mean_what_they_did() {
 fn stored_images_open_and_give_the_hosts_results() {
     let stored = [
         ("tests/images/version-1-reduce.wti", "tests/firmware/kernels/reduce.toml"),
+        ("tests/images/version-1-matrix.wti", "tests/kernels/embed/matrix.cl --grid 64 -a 'f32[256]'"),
         ("tests/images/version-1-calls.wti", "tests/kernels/embed/calls.cl --grid 40 -a 'u64[40]'"),
         ("core/src/embed/saxpy.wti", "examples/saxpy/saxpy.cl -a 'f32[100]:1' -a 'f32[100]:iota' -a f32:2"),
     ];

@@ -63,8 +63,9 @@ fn the_waits_and_cache_instructions_that_a_kernel_spells_out_act() {
 
 #[test]
 fn a_stale_spin_is_kept_and_the_run_goes_on() {
-    let file =
-        File::pack(&format!("tests/kernels/weak/wrong.cl -k narrow_read -d mi210 --groups 2 --block 1 {THREE_BUFFERS}"));
+    let file = File::pack(&format!(
+        "tests/kernels/weak/wrong.cl -k narrow_read -d mi210 --groups 2 --block 1 {THREE_BUFFERS}"
+    ));
     let spun_on = |seed| {
         with_weak(&file.first(), Weak::seeded(seed), |session| {
             assert_eq!(result(session)[4], 7);

@@ -41,7 +41,6 @@ int main(int count, char **word) {
     cl_mem buffers[4];
     cl_program program = NULL;
     size_t offset = 0;
-    setbuf(stdout, NULL);
     start();
     for (size_t i = 0; i < COUNT(buffers); i++) buffers[i] = buffer_of(1024 * sizeof(cl_int), NULL);
     for (char **end = word++ + count; word < end;) {

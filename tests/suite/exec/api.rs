@@ -38,9 +38,9 @@ fn the_device_answers_from_its_config_wherever_the_program_goes() {
 }
 
 #[test]
-fn printf_reaches_the_programs_output() {
-    let run = exec(&scratch(), "launcher build steps.cl '' offset 7 run greet 2 2 1").success();
-    assert_eq!(run.stdout, "hello from 7\nhello from 8\ngreet: 0\n");
+fn printf_takes_its_place_in_the_programs_buffered_output() {
+    let run = exec(&scratch(), "launcher build steps.cl '' show 0 offset 7 run greet 2 2 1").success();
+    assert_eq!(run.stdout, "0\nhello from 7\nhello from 8\ngreet: 0\n");
 }
 
 #[test]

@@ -1,13 +1,12 @@
 //! Launching a kernel: capturing it, checking it, and running it for the program.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use wavetank_core::weak;
 use wavetank_frontend::{Parameter, ParameterKind, Reach};
 
-use super::{BUFFER, Kernel, Report, Runtime, capture};
+use super::{BUFFER, Kernel, Report, Runtime, capture, output};
 use crate::check::{CheckOptions, check};
 use crate::launch::{DEFAULT_SEED, Mode};
 use crate::report::{Finding, Kind};
@@ -39,9 +38,7 @@ impl Runtime {
         drop(memory);
 
         if !outcome.printed.is_empty() {
-            let mut stdout = io::stdout().lock();
-            // A program may close its output, and `printf` then fails unseen.
-            let _ = stdout.write_all(&outcome.printed).and_then(|()| stdout.flush());
+            output::print(&outcome.printed);
         }
         self.warn(kernel, outcome.warnings);
         let mut findings = outcome.findings.into_iter().chain(outcome.limit).peekable();

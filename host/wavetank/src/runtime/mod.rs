@@ -10,6 +10,7 @@ mod code;
 mod journal;
 mod launch;
 mod module;
+mod output;
 mod settings;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};

@@ -98,8 +98,8 @@ fn hip_compiles_with_no_hip_headers_and_even_with_no_cxx_library() {
             Run::of(scratch.command(&format!("compile {options}")).arg(kernel("compiler/ordinary.hip"))).success();
         assert_eq!((undefined(&run.stdout), run.stderr.as_str()), (vec!["__printf_alloc"], ""), "{options}");
     }
-    scratch.write("k.cu", "#include <hip/hip_cooperative_groups.h>");
-    scratch.wavetank("compile k.cu --cflags -nostdinc++").refused(&["file not found", "HIP_PATH"]);
+    scratch.write("k.cu", "#include <hip/hip_fp8.h>");
+    scratch.wavetank("compile k.cu --cflags -nostdinc++").refused(&["file not found", "doctor --install"]);
 }
 
 #[test]

@@ -125,10 +125,10 @@ fn each_fault_is_reported_and_gives_the_program_its_error() {
     let cases: [(&str, &str, &[&str]); 10] = [
         ("nothing", "hipSuccess hipSuccess", &[]),
         ("overrun", "hipSuccess hipErrorIllegalAddress", &["out-of-bounds", "faults.hip:10", "`values`"]),
-        ("assert", "hipSuccess hipErrorLaunchFailure", &["faults.hip:11", "assert(values[0] == 1)"]),
+        ("assert", "hipSuccess hipErrorAssert", &["faults.hip:11", "assert(values[0] == 1)"]),
         ("block", "hipErrorInvalidConfiguration hipSuccess", &["128 threads is more than the 64"]),
         ("lds", "hipErrorInvalidValue hipSuccess", &["lds-overflow"]),
-        ("plain-launch", "hipSuccess hipErrorLaunchFailure", &["faults.hip:13"]),
+        ("plain-launch", "hipSuccess hipErrorAssert", &["faults.hip:13"]),
         ("too-many", "hipErrorCooperativeLaunchTooLarge hipSuccess", &["60000 blocks are more than the 9728"]),
         ("copy", "hipErrorInvalidValue hipSuccess", &["16 bytes at offset 4 overruns the 16 bytes"]),
         ("freed", "hipErrorInvalidValue hipSuccess", &["freed or out of bounds"]),
@@ -164,7 +164,7 @@ fn a_kernel_that_cannot_run_is_refused_at_its_launch_with_the_way_to_rebuild_it(
     refused("./wave32 nothing", &["wave32"]);
 
     // What AMD's own tools make: an object file in a bundle, with or without its bitcode.
-    for (flag, name) in [("", "machine"), ("-fembed-bitcode", "both")] {
+    for (flag, name) in [("", "machine"), ("-Xclang -fembed-bitcode=all", "both")] {
         let clang = format!(
             "clang-22 --driver-mode=g++ -O1 --offload-arch=gfx942 --no-offload-new-driver -no-hip-rt '--hip-path=the sdk' \
              -include hip/wavetank_prelude.h -D__WAVETANK_HIP_MAJOR=6 --rocm-device-lib-path={} faults.hip",

@@ -43,6 +43,7 @@ statuses! {
     NotFound = 500, c"named symbol not found";
     IllegalAddress = 700, c"an illegal memory access was encountered";
     LaunchTimeOut = 702, c"the launch timed out and was terminated";
+    Assert = 710, c"device-side assert triggered";
     HostMemoryAlreadyRegistered = 712, c"part or all of the requested memory range is already mapped";
     HostMemoryNotRegistered = 713, c"pointer does not correspond to a registered memory region";
     LaunchFailure = 719, c"unspecified launch failure";

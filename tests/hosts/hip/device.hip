@@ -1,6 +1,7 @@
 // The device's side of HIP, against results that the host works out.
 #include <hip/hip_bf16.h>
 #include <hip/hip_bfloat16.h>
+#include <hip/hip_complex.h>
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_fp16.h>
 
@@ -44,6 +45,11 @@ __global__ void narrow(float *out, __half h, __hip_bfloat16 b) {
     float results[] = {h + __float2half(1.0f / 4096), __low2float(pair), __high2float(pair), hsqrt(h * h),
                        b * __float2bfloat16(3.01f), hip_bfloat16(257.0f), __shfl(__half(int(threadIdx.x)), 3)};
     if (threadIdx.x == 0) memcpy(out, results, sizeof results);
+}
+
+__global__ void divide(float *out, hipComplex a, hipComplex b) {
+    hipComplex quotient = hipCdivf(a, b);
+    out[0] = hipCrealf(quotient), out[1] = hipCimagf(quotient), out[2] = hipCabsf(quotient);
 }
 
 // Each round reads what another block wrote in the last.
@@ -128,6 +134,10 @@ int main() {
     finish();
     float narrowed[] = {3, 4.75f, -5.75f, 3, 4.53125f, 256, 3};
     for (int index = 0; index < 7; index++) EXPECT(floats[index] == narrowed[index]);
+
+    divide<<<1, 1>>>(floats, make_hipComplex(-5, 10), make_hipComplex(1, 2));
+    finish();
+    EXPECT(floats[0] == 3 && floats[1] == 4 && floats[2] == 5);
 
     int rounds = 2;
     void *arguments[] = {&ints, &rounds};

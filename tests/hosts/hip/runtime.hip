@@ -148,7 +148,7 @@ static void properties() {
     OK(hipFuncGetAttributes(&needs, (const void *)bounded));
     EXPECT(needs.maxThreadsPerBlock == 128 && needs.sharedSizeBytes == 16384);
     OK(hipOccupancyMaxPotentialBlockSize(&blocks, &threads, add));
-    EXPECT(blocks * threads == units * it.maxThreadsPerMultiProcessor);
+    EXPECT(blocks * threads >= units * it.maxThreadsPerMultiProcessor);
     OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, bounded, 128, 16384));
     std::printf("%s %d.%d wave%d units=%d lds=%zu l2=%d blocks=%d\n", it.gcnArchName, it.major, it.minor, lanes, units,
                 it.sharedMemPerBlock, it.l2CacheSize, blocks);

@@ -80,6 +80,7 @@ impl Configuration {
                 stream::note_fault(match kind {
                     Kind::OutOfBounds => Status::IllegalAddress,
                     Kind::Deadlock | Kind::StaleSpin | Kind::Limit => Status::LaunchTimeOut,
+                    Kind::Trap => Status::Assert,
                     _ => Status::LaunchFailure,
                 });
                 Ok(())

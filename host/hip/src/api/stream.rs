@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use wavetank::runtime::lock;
 
-use crate::ffi::{Out, api};
+use crate::ffi::{Out, api, export};
 use crate::handle::{Handle, Table};
 use crate::{Result, Status, require};
 
@@ -63,6 +63,12 @@ pub fn note_fault(status: Status) {
 
 pub fn take_fault() -> Result {
     lock(&FAULT).take().map_or(Ok(()), Err)
+}
+
+export! {
+    fn hipGetStreamDeviceId(stream: Handle) -> i32 {
+        validate(stream).map_or(-1, |()| 0)
+    }
 }
 
 api! {

@@ -95,10 +95,10 @@ impl Call {
                 file => {
                     has_input = true;
                     let extension = Path::new(file).extension().unwrap_or_default().to_string_lossy();
-                    match persona == Persona::Hipcc && !names_language && HIPCC_EXTENSIONS.contains(&&*extension) {
-                        true => call.add(["-x", "hip", file, "-x", "none"]),
-                        false => call.add([file]),
+                    if persona == Persona::Hipcc && !names_language {
+                        call.add(["-x", if HIPCC_EXTENSIONS.contains(&&*extension) { "hip" } else { "none" }]);
                     }
+                    call.add([file]);
                 }
             }
         }

@@ -37,6 +37,7 @@ const CORE: Headers = headers![
 const EXTRAS: Headers = headers![
     "hip_bf16.h",
     "hip_bfloat16.h",
+    "hip_complex.h",
     "hip_cooperative_groups.h",
     "hip_fp16.h",
     "wavetank_float16.h",

@@ -89,8 +89,11 @@ static __HIP_INLINE void *memset(void *to, int byte, size_t bytes) { return __bu
 
 extern "C" __device__ int printf(const char *, ...);
 
-// What the C library's `assert` calls.
-static __HIP_INLINE void __assert_fail(const char *, const char *, unsigned, const char *) { __builtin_trap(); }
+// What the C library's `assert` calls. The simulator knows it by name.
+extern "C" __device__ __attribute__((noinline, weak)) void __assert_fail(const char *, const char *, unsigned,
+                                                                         const char *) {
+    __builtin_trap();
+}
 #ifndef assert
 #define assert(holds) ((holds) ? (void)0 : __builtin_trap())
 #endif

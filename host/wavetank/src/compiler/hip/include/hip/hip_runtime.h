@@ -11,6 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+#include <chrono>
+#include <thread>
 #endif
 
 #ifdef __HIP__

@@ -9,6 +9,7 @@
 extern "C" {
 const char *hipGetErrorName(hipError_t);
 const char *hipGetErrorString(hipError_t);
+int hipGetStreamDeviceId(hipStream_t);
 hipError_t hipInit(unsigned);
 hipError_t hipDriverGetVersion(int *);
 hipError_t hipRuntimeGetVersion(int *);
@@ -108,7 +109,11 @@ hipError_t hipModuleGetFunction(hipFunction_t *, hipModule_t, const char *);
 hipError_t hipModuleGetGlobal(void **, size_t *, hipModule_t, const char *);
 hipError_t hipModuleLaunchKernel(hipFunction_t, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
     hipStream_t, void **, void **);
+
+hipError_t hipCreateTextureObject(hipTextureObject_t *, const hipResourceDesc *, const hipTextureDesc *, const void *);
+hipError_t hipDestroyTextureObject(hipTextureObject_t);
 }
+template <class T> hipChannelFormatDesc hipCreateChannelDesc() { return {}; }
 
 // The same for typed pointers, kernels and variables.
 template <class T> hipError_t hipMalloc(T **pointer, size_t bytes) { return hipMalloc((void **)pointer, bytes); }

@@ -65,7 +65,7 @@ enum hipFuncAttribute { hipFuncAttributeMaxDynamicSharedMemorySize = 8, hipFuncA
 enum hipComputeMode { hipComputeModeDefault, hipComputeModeExclusive, hipComputeModeProhibited };
 enum hipStreamCaptureMode { hipStreamCaptureModeGlobal, hipStreamCaptureModeThreadLocal, hipStreamCaptureModeRelaxed };
 enum {
-    hipStreamDefault = 0, hipStreamNonBlocking = 1,
+    hipStreamNonBlocking = 1,
     hipEventDefault = 0, hipEventBlockingSync = 1, hipEventDisableTiming = 2,
     hipHostMallocDefault = 0, hipHostMallocPortable = 1, hipHostMallocMapped = 2, hipHostMallocWriteCombined = 4,
     hipHostMallocCoherent = 1 << 30, hipHostRegisterDefault = 0, hipHostRegisterPortable = 1, hipHostRegisterMapped = 2,
@@ -85,10 +85,31 @@ using hipGraphExec_t = struct hipGraphExec *;
 using hipGraphNode_t = struct hipGraphNode *;
 using hipHostFn_t = void (*)(void *);
 using hipStreamCallback_t = void (*)(hipStream_t, hipError_t, void *);
+#define hipStreamDefault 0
 #define hipStreamPerThread hipStream_t(2)
 #define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void *)1)
 #define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)
 #define HIP_LAUNCH_PARAM_END ((void *)3)
+
+// Enough of textures for libraries that only mention them. The runtime has none.
+using hipTextureObject_t = struct __hip_texture *;
+enum { hipResourceTypeLinear = 2, hipReadModeElementType = 0 };
+struct hipChannelFormatDesc {
+    int x, y, z, w, f;
+};
+struct hipResourceDesc {
+    int resType;
+    struct {
+        struct {
+            void *devPtr;
+            hipChannelFormatDesc desc;
+            size_t sizeInBytes;
+        } linear;
+    } res;
+};
+struct hipTextureDesc {
+    int readMode;
+};
 
 struct hipPointerAttribute_t {
     hipMemoryType type;

@@ -7,6 +7,7 @@ mod doctor;
 mod embed;
 mod examples;
 mod exec;
+mod explore;
 mod faults;
 mod hip;
 mod launch;

@@ -131,7 +131,8 @@ impl ThreadPrinter<'_> {
         let volatile = if parameter.volatile { "volatile " } else { "" };
         let generic = if parameter.flat { "generic " } else { "" };
         let space = if variable.space == Spaces::LDS { "local" } else { "global" };
-        format!("{volatile}{generic}{space} int* {}", variable.name)
+        let coarse = if variable.coarse { "coarse_grained " } else { "" };
+        format!("{volatile}{generic}{coarse}{space} int* {}", variable.name)
     }
 
     fn block(&self, f: &mut Formatter, block: &[Statement], indent: &str) -> fmt::Result {

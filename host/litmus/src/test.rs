@@ -38,6 +38,8 @@ pub struct Variable {
     pub name: String,
     /// [`Spaces::GLOBAL`] or [`Spaces::LDS`].
     pub space: Spaces,
+    /// Whether it is coarse-grained even if several devices use it.
+    pub coarse: bool,
     /// The first value of each element.
     pub initial: Vec<i32>,
     /// The threads whose code names it.

@@ -16,7 +16,7 @@ impl Target {
         self.processor()[3..self.processor().len() - 2].parse().unwrap()
     }
 
-    pub fn is_cdna3(self) -> bool {
+    fn is_cdna3(self) -> bool {
         matches!(self.processor(), "gfx942" | "gfx950")
     }
 

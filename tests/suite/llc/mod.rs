@@ -1,13 +1,13 @@
 //! Every generation against LLVM 22: its legalizer, its later passes, its assembler and its list of processors.
 
 mod cases;
-mod mir;
 
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
 use cases::Target;
+use wavetank::audit::llc::mir;
 use wavetank::device::Catalog;
 use wavetank_core::plugin::ExplicitWait;
 
@@ -20,7 +20,8 @@ const MESA: &str = "mesa-mesa3d";
 fn compare(target: Target, system: &str, functions: &[&[String]]) {
     let scratch = Scratch::new();
     let file = scratch.write("cases.ll", cases::module(target, system, functions.iter().copied()));
-    let expected = mir::legalize(target, &file);
+    let expected =
+        mir::legalize("llc-22".as_ref(), target.processor(), &fs::read_to_string(&file).unwrap()).flatten().unwrap();
     assert_eq!(expected.len(), functions.len());
 
     let built_in = legalize(target, &file, &[]);
@@ -37,7 +38,7 @@ fn legalize(target: Target, file: &Path, options: &[&Path]) -> serde_json::Value
         .json()
 }
 
-fn steps(listing: &serde_json::Value, function: usize) -> Vec<mir::Step> {
+fn steps(listing: &serde_json::Value, function: usize) -> Vec<mir::Words> {
     let steps = listing["functions"][format!("f{function}")].as_array().unwrap();
     mir::merged(steps.iter().map(|step| step.as_str().unwrap().to_owned()))
 }

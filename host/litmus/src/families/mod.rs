@@ -21,6 +21,19 @@ pub struct Features {
     pub flat: bool,
     /// Clusters of workgroups.
     pub clusters: bool,
+    /// What it can share with another device in coarse-grained memory.
+    pub coarse: Coarse,
+}
+
+/// What devices can share in coarse-grained memory, which their L2s hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coarse {
+    /// Nothing: no instruction maintains the L2.
+    Nothing,
+    /// Plain data, as long as the flag is fine-grained.
+    Data,
+    /// Atomics too.
+    Everything,
 }
 
 /// A group of related shapes.

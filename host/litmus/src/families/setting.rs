@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use wavetank_core::legalizer::Ordering::{self, Acquire, AcquireRelease, Monotonic, Release, SequentiallyConsistent};
 use wavetank_core::legalizer::{Hints, MemoryOp, OpKind, Scope, Spaces};
 
-use super::Features;
 use super::shapes::{Seat, Shape, Step};
+use super::{Coarse, Features};
 use crate::Place;
 use crate::print::{fence, join, order_and_scope};
 use crate::spelling::LLVM_SCOPES;
@@ -58,6 +58,9 @@ const SPACES: [(Spaces, Spaces); 4] = [
     (Spaces::LDS, Spaces::LDS),
 ];
 
+/// The variables that are no flags.
+const DATA: [&str; 2] = ["x", "z"];
+
 #[derive(Clone, Copy)]
 pub struct Setting {
     form: Form,
@@ -66,6 +69,7 @@ pub struct Setting {
     data: Spaces,
     flag: Spaces,
     flat: bool,
+    coarse: Coarse,
 }
 
 enum Line {
@@ -80,7 +84,10 @@ impl Setting {
         for &form in shape.forms {
             for (scope, distance) in REACHES {
                 for (data, flag) in SPACES {
-                    settings.extend([false, true].map(|flat| Self { form, scope, distance, data, flag, flat }));
+                    let plain = Self { form, scope, distance, data, flag, flat: false, coarse: Coarse::Nothing };
+                    settings.extend([plain, Self { flat: true, ..plain }]);
+                    let shares_coarse = distance == Scope::System && !plain.uses_lds() && suits(features.coarse, shape);
+                    settings.extend(shares_coarse.then_some(Self { coarse: features.coarse, ..plain }));
                 }
             }
         }
@@ -110,11 +117,10 @@ impl Setting {
             2 => tight || !together || shape.flat || self.scope == Scope::Agent,
             _ => tight,
         };
-        // LDS clamps a scope to the workgroup, so one wider scope stands for all.
-        let lds = !self.uses_lds() || spans_workgroups || tight || shape.flat && self.scope == Scope::Agent;
+        let lds = !self.uses_lds() || spans_workgroups || tight || shape.flat;
         let main_form =
             matches!(self.form, Form::Relaxed | Form::Access | Form::AccessOneAs | Form::Fence | Form::SeqCst);
-        let flat = !self.flat || shape.flat && main_form && (tight || !together);
+        let flat = !self.flat || shape.flat && main_form && (tight || !together || self.flag == Spaces::LDS);
         placement && lds && flat
     }
 
@@ -156,7 +162,8 @@ impl Setting {
         let [data, flag] = [self.data, self.flag].map(|space| if space == Spaces::LDS { "lds" } else { "global" });
         let spaces = if data == flag { data.to_owned() } else { format!("{data}-data-{flag}-flag") };
         let flat = if self.flat { "flat-" } else { "" };
-        format!("{}+{form}+{}+{placement}+{flat}{spaces}", shape.name, LLVM_SCOPES.name(self.scope))
+        let coarse = if self.coarse == Coarse::Nothing { "" } else { "coarse-" };
+        format!("{}+{form}+{}+{placement}+{flat}{coarse}{spaces}", shape.name, LLVM_SCOPES.name(self.scope))
     }
 
     fn place(self, seat: Seat) -> Place {
@@ -180,7 +187,9 @@ impl Setting {
 
     fn parameter(self, name: &str, shape: &Shape) -> String {
         let space = if self.space(name, shape) == Spaces::LDS { "local" } else { "global" };
-        format!("{}{space} int* {name}", if self.flat { "generic " } else { "" })
+        let coarse = self.coarse == Coarse::Everything || self.coarse == Coarse::Data && DATA.contains(&name);
+        let (flat, coarse) = (if self.flat { "generic " } else { "" }, if coarse { "coarse_grained " } else { "" });
+        format!("{flat}{coarse}{space} int* {name}")
     }
 
     fn lines(self, step: Step, shape: &Shape) -> Vec<Line> {
@@ -250,6 +259,18 @@ impl Line {
             Self::Code(code) => code.clone(),
             Self::Fence(op) => fence(*op),
         }
+    }
+}
+
+/// Whether the shape has something that may be coarse-grained, and all of its data may.
+fn suits(coarse: Coarse, shape: &Shape) -> bool {
+    let steps = shape.threads.iter().flat_map(|&(_, steps)| steps);
+    let mut code =
+        steps.filter_map(|step| step.code()).filter(|code| DATA.iter().any(|name| names(code, name))).peekable();
+    match coarse {
+        Coarse::Nothing => false,
+        Coarse::Data => code.peek().is_some() && code.all(|code| !code.contains("atomic")),
+        Coarse::Everything => true,
     }
 }
 

@@ -43,6 +43,15 @@ pub enum Step {
     Sync,
 }
 
+impl Step {
+    pub fn code(self) -> Option<&'static str> {
+        match self {
+            Code(code) | Release(code) | Acquire(code) | AcquireRelease(code) => Some(code),
+            Gap | Sync => None,
+        }
+    }
+}
+
 /// Every way to release and acquire.
 const ALL: &[Form] =
     &[Access, AccessOneAs, Fence, FenceOneAs, Tagged, FullFence, SeqCst, SeqCstFence, AccessToFence, FenceToAccess];
@@ -121,6 +130,12 @@ pub const SHAPES: &[Shape] = &[
         (Home, &[Code("atomic_exchange_explicit(x, 1, $);"), Gap, GET_Y]),
         (Away, &[PUT_Y, Gap, Code("r0 = atomic_fetch_add_explicit(x, 2, $);")]),
     ], r"0:r0=0 /\ 1:r0=0"),
+    // One of the links in the total order is between siblings, at their own scope.
+    shape("SB-siblings", StoreBuffering, &[SeqCst], &[
+        (Home, &[PUT_X, SEE_G]),
+        (Home, &[SIGNAL_G, GET_Y]),
+        (Away, &[PUT_Y, GET_X]),
+    ], r"0:r0=0 /\ 1:r0=0 /\ 2:r0=0"),
     shape("R", StoreBuffering, TOTAL_ORDER, &[
         (Home, &[PUT_X, Gap, PUT_Y]),
         (Away, &[Code("atomic_store_explicit(y, 2, $);"), Gap, GET_X]),
@@ -216,6 +231,12 @@ pub const SHAPES: &[Shape] = &[
         (Home, &[SEE_G, Code("if (r0) {"), SIGNAL_F, Code("}")]),
         CONSUME,
     ], STALE_AFTER_TWO),
+    // And a load.
+    shape("ISA2-release-load", Isa2, BASIC, &[
+        (Home, &[Code("r0 = *x;"), SIGNAL_G]),
+        (Home, &[SEE_G, Code("if (r0) {"), SIGNAL_F, Code("}")]),
+        (Away, &[SEE_F, Code("if (r0) *x = 1;")]),
+    ], "0:r0=1"),
     shape("ISA2-release-unguarded", Isa2, CHAINED, &[
         (Home, &[Code("atomic_store_explicit(x, 1, $);"), SIGNAL_G]),
         (Home, &[SEE_G, SIGNAL_F]),

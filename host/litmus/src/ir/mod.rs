@@ -30,9 +30,9 @@ pub struct Program {
 /// A block of memory that the caller provides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Buffer {
-    /// Argument 0: coarse-grained memory, for variables that one device uses.
+    /// Argument 0: coarse-grained memory, for variables that one device uses and those that ask for it.
     Coarse,
-    /// Argument 1: fine-grained memory, for variables that several devices use.
+    /// Argument 1: fine-grained memory, for the other global variables.
     Fine,
     /// Argument 2: each thread ends by storing its observed registers here, and nothing reads them.
     Results,
@@ -112,6 +112,7 @@ impl Test {
             let device = |user: usize| self.threads[user].place.device;
             let buffer = match variable.users[..] {
                 [thread, ..] if variable.space == Spaces::LDS => Buffer::Lds { thread },
+                _ if variable.coarse => Buffer::Coarse,
                 [first, ..] if variable.users.iter().any(|&user| device(user) != device(first)) => Buffer::Fine,
                 _ => Buffer::Coarse,
             };

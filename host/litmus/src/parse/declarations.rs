@@ -11,6 +11,7 @@ use crate::{Note, Parameter, Place, Thread, Variable};
 #[derive(Clone, Copy, Default)]
 pub struct Qualifiers {
     space: Option<Spaces>,
+    coarse: bool,
     pub flat: bool,
     pub volatile: bool,
 }
@@ -62,6 +63,7 @@ impl<'a> Parser<'a> {
                 "global" | "global_fga" | "global_fgb" | "constant" => qualifiers.space = Some(Spaces::GLOBAL),
                 "local" => qualifiers.space = Some(Spaces::LDS),
                 "generic" => qualifiers.flat = true,
+                "coarse_grained" => qualifiers.coarse = true,
                 "volatile" => qualifiers.volatile = true,
                 "int" | "signed" | "const" | "private" | "restrict" | "_atomic" => {}
                 "flag" if word == "atomic_flag" => {}
@@ -81,10 +83,11 @@ impl<'a> Parser<'a> {
         if variable == MAX_ITEMS {
             return Err(self.error(format!("a test has at most {MAX_ITEMS} variables")));
         } else if variable == self.test.variables.len() {
-            let name = name.to_owned();
-            self.test.variables.push(Variable { name, space: Spaces::empty(), initial: vec![0], users: Vec::new() });
+            let (name, space) = (name.to_owned(), Spaces::empty());
+            self.test.variables.push(Variable { name, space, coarse: false, initial: vec![0], users: Vec::new() });
         }
         self.test.variables[variable].space |= qualifiers.space.unwrap_or(Spaces::empty());
+        self.test.variables[variable].coarse |= qualifiers.coarse;
         Ok(variable)
     }
 

@@ -3,14 +3,17 @@
 use std::collections::BTreeSet;
 
 use wavetank_core::legalizer::Spaces;
-use wavetank_litmus::families::{Features, generate};
+use wavetank_litmus::families::{Coarse, Features, generate};
 
 use crate::parse;
 
 #[test]
 fn every_mode_gets_hundreds_of_tests_that_it_can_run() {
-    for (lds, flat, clusters) in [(true, false, false), (false, true, false), (true, true, true)] {
-        let cases = generate(Features { lds, flat, clusters });
+    use Coarse::{Data, Everything, Nothing};
+    for (lds, flat, clusters, coarse) in
+        [(true, false, false, Nothing), (false, true, false, Data), (true, true, true, Everything)]
+    {
+        let cases = generate(Features { lds, flat, clusters, coarse });
         assert!(cases.len() >= 700, "{}", cases.len());
         assert_eq!(BTreeSet::from_iter(cases.iter().map(|case| &case.test.name)).len(), cases.len());
         assert_eq!(BTreeSet::from_iter(cases.iter().map(|case| case.family)).len(), 11);
@@ -20,13 +23,15 @@ fn every_mode_gets_hundreds_of_tests_that_it_can_run() {
         assert_eq!(tests().flat_map(|test| &test.variables).any(|variable| variable.space == Spaces::LDS), lds);
         assert_eq!(tests().any(|test| test.to_string().contains("generic")), flat);
         assert_eq!(tests().any(|test| test.to_string().contains("cluster")), clusters);
+        let is_coarse = |name| tests().flat_map(|test| &test.variables).any(|each| each.name == name && each.coarse);
+        assert_eq!([is_coarse("x"), is_coarse("f")], [coarse != Nothing, coarse == Everything]);
         assert!(cases.iter().all(|case| !case.allowed.is_empty() && parse(&case.test.to_string()) == case.test));
     }
 }
 
 #[test]
 fn the_shapes_that_known_bugs_need_are_there() {
-    let cases = generate(Features { lds: true, flat: true, clusters: false });
+    let cases = generate(Features { lds: true, flat: true, clusters: false, coarse: Coarse::Nothing });
     let allowed = |name: &str| {
         let case = cases.iter().find(|case| case.test.name == name)?;
         Some(

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use wavetank_litmus::families::{Features, generate};
+use wavetank_litmus::families::{Coarse, Features, generate};
 use wavetank_litmus::ir::{Buffer, Home, Observed};
 
 use crate::{TOUR, parse, test};
@@ -80,7 +80,7 @@ fn barriers_and_fences_get_tags_from_their_flags() {
 #[test]
 fn llvm_accepts_the_ir() {
     run("llc-22", &["-mcpu=gfx942", "-o", "-"], &parse(TOUR).to_ir().text);
-    for case in generate(Features { lds: true, flat: true, clusters: true }).iter().step_by(40) {
+    for case in generate(Features { lds: true, flat: true, clusters: true, coarse: Coarse::Data }).iter().step_by(40) {
         run("llvm-as-22", &["-o", "-"], &case.test.to_ir().text);
     }
 }

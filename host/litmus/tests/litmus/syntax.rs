@@ -14,6 +14,14 @@ fn error_in(code: &str) -> String {
 }
 
 #[test]
+fn a_state_can_be_asked_for_as_it_is_printed() {
+    let test = parse("OPENCL T\nP0 (global int* x, global int* y) { int r = *x; }\n~exists (0:r=0 /\\ x=0)");
+    let asked = test.asking(&test.state_text(&[1, 2])).unwrap();
+    assert!(asked.satisfies(&[1, 2]) && !asked.satisfies(&[1, 0]));
+    assert_eq!(test.asking("y=1").unwrap_err().cause, "the test does not observe [y]");
+}
+
+#[test]
 fn a_file_as_users_save_it_reads_the_same() {
     let variants = [
         format!("\u{feff}\n\n{TOUR}\n\n"),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use wavetank_core::legalizer::{Bits, CacheOp, Counters, MemoryOp, OpKind, Scope, Sequence, Step, Steps};
+use wavetank_core::legalizer::{Bits, CacheOp, Counters, MemoryOp, OpKind, Scope, Sequence, Spaces, Step, Steps};
 use wavetank_core::plugin::{Carriers, Effect, Machine, Traffic};
 
 use crate::device::spelling;
@@ -94,8 +94,7 @@ impl Mutant {
         match self.dropped {
             Piece::Wait { counter } => {
                 let tested = Traffic::LOAD | Traffic::STORE | Traffic::DATA_SHARE;
-                (!machine.counters[counter].counts.intersects(tested))
-                    .then_some("no test makes a request that it counts")
+                (!machine.counters[counter].counts.intersects(tested)).then_some("none makes a request that it counts")
             }
             Piece::AccessBits { field, of } => {
                 let skips = |bits| machine.skips(self.kind(), Bits::new(bits));
@@ -123,7 +122,10 @@ impl Mutant {
 
 /// `sequence` less the pieces that `drops` picks. It is asked about each.
 fn without(machine: &Machine, op: &MemoryOp, sequence: &Sequence, mut drops: impl FnMut(Mutant) -> bool) -> Sequence {
-    let mut drops = |job, dropped| drops(Mutant { scope: op.scope, job, dropped });
+    // The legalizer narrows the scope of an access to LDS, and so gives it the workgroup's sequence.
+    let narrowed = op.kind != OpKind::Fence && op.spaces == Spaces::LDS;
+    let scope = if narrowed { op.scope.min(Scope::Workgroup) } else { op.scope };
+    let mut drops = |job, dropped| drops(Mutant { scope, job, dropped });
     let access = match op.kind {
         OpKind::Load => Job::Load,
         OpKind::Store => Job::Store,

@@ -38,13 +38,15 @@ const FIRST_POOL: usize = 8;
 pub struct Search {
     /// The most states to visit, over all placements.
     pub max_states: u32,
-    /// Whether to leave out what cannot lead to a new outcome. The plain search exists to test that against.
-    pub reduce: bool,
+    /// Whether to leave out moves that cannot lead to a new outcome. The plain search exists to test that against.
+    pub reduce_moves: bool,
+    /// The same for placements.
+    pub reduce_placements: bool,
 }
 
 impl Default for Search {
     fn default() -> Self {
-        Self { max_states: 2_000_000, reduce: true }
+        Self { max_states: 2_000_000, reduce_moves: true, reduce_placements: true }
     }
 }
 
@@ -149,7 +151,7 @@ pub struct Trial<'a> {
 impl Trial<'_> {
     /// Tries every placement, schedule, fill and eviction.
     pub fn explore(self, search: Search) -> Result<Exploration> {
-        let placements = self.platform.seats.placements(&self.subject.test, search.reduce);
+        let placements = self.platform.seats.placements(&self.subject.test, search.reduce_placements);
         let cut_short = (placements.len() > MAX_PLACEMENTS).then_some(Limit::Placements);
         let (mut found, mut pool) = (Exploration { cut_short, ..Exploration::default() }, FIRST_POOL);
         Cast::with(self, |cast| {

@@ -111,7 +111,9 @@ impl Placer<'_> {
             let users = dies.iter().map(|threads| threads.iter().filter(|thread| variable.users.contains(thread)));
             let units = users.map(|users| grouped(users, |&thread| self.unit(Part::Die, thread)).len());
             let units: Vec<_> = units.filter(|&units| units > 0).collect();
-            units.len() > 1 && units.iter().any(|&units| units > 1)
+            let abroad =
+                variable.coarse && variable.users.iter().any(|user| dies.iter().all(|die| !die.contains(user)));
+            (abroad || units.len() > 1) && units.iter().any(|&units| units > 1)
         })
     }
 

@@ -1,9 +1,9 @@
 //! A device in one mode, as litmus tests see it.
 
 use rustc_hash::FxHashMap;
-use wavetank_core::legalizer::{MemoryOp, Mode, Policy, Sequence, Spaces, legalize};
-use wavetank_core::plugin::{self, Machine, PluginPolicy};
-use wavetank_litmus::families::Features;
+use wavetank_core::legalizer::{Bits, CacheOp, MemoryOp, Mode, OpKind, Policy, Sequence, Spaces, legalize};
+use wavetank_core::plugin::{self, Effect, Machine, PluginPolicy};
+use wavetank_litmus::families::{Coarse, Features};
 use wavetank_litmus::ir::Buffer;
 
 use super::Subject;
@@ -46,7 +46,31 @@ impl Platform {
     pub fn features(&self) -> Features {
         let has = |feature| self.machine().features.contains(feature);
         let lds = self.device.shape(self.mode).lds_per_workgroup > 0;
-        Features { lds, flat: has(plugin::Features::FLAT), clusters: has(plugin::Features::CLUSTERS) }
+        Features {
+            lds,
+            flat: has(plugin::Features::FLAT),
+            clusters: has(plugin::Features::CLUSTERS),
+            coarse: self.coarse(),
+        }
+    }
+
+    /// What the hardware's tables, whatever the policy does with them, let it share in coarse-grained memory.
+    fn coarse(&self) -> Coarse {
+        let (machine, all_bits) = (self.machine(), || (0..=u8::MAX).map(Bits::new));
+        let last = machine.levels.len() - 1;
+        let maintains = |effect| {
+            let able = machine.cache_instructions.iter().zip(0..).filter(|(each, _)| each.effect.contains(effect));
+            able.flat_map(|(_, index)| all_bits().map(move |bits| CacheOp::at(index).with(bits)))
+                .any(|op| machine.reach(op).has(last))
+        };
+        let can_skip = |kind| all_bits().any(|bits| machine.skips(kind, bits).has(last));
+        if !maintains(Effect::WRITE_BACK) || !maintains(Effect::INVALIDATE) {
+            Coarse::Nothing
+        } else if [OpKind::Load, OpKind::Store, OpKind::Rmw].into_iter().all(can_skip) {
+            Coarse::Everything
+        } else {
+            Coarse::Data
+        }
     }
 
     /// Fails if `subject` needs something that it lacks.

@@ -1,6 +1,7 @@
 //! Which moves a state offers, once all that needs no choice has been done.
 //!
-//! The plain search offers every transition of the model. The reduced one finds the same final states by these rules:
+//! The plain search offers every step of a wave or request, every write-back, and every fill and eviction in a cache
+//! that the test reads through. The reduced one finds the same final states by these rules:
 //!
 //! 1. **Dead copies.** A clean copy that no read can reach any more is no part of the state.
 //! 2. **Full caches.** A cache that has a copy can still evict it, so it can do all that one without can. Every live
@@ -20,7 +21,7 @@ use wavetank_core::wave::WaveState;
 use wavetank_litmus::ir::Buffer;
 
 use super::footprint::{Touches, Variables};
-use super::world::{Scene, World};
+use super::world::{Actor, Scene, World};
 
 /// How often a wave may go round a loop without a choice. It must stop some time, and once leaves no state between laps.
 const FREE_LAPS: u8 = 1;
@@ -35,6 +36,14 @@ struct Slot {
     /// The slot that it is filled from; `None` is memory.
     source: Option<usize>,
     write_back: bool,
+}
+
+impl Slot {
+    /// Whether one of the reads among `touches` can get its value from here.
+    fn serves(&self, actor: &Actor, touches: &Touches) -> bool {
+        let level = usize::from(self.cache.level);
+        touches.cached[level] & self.variable != 0 && actor.path.cache(level) == self.cache
+    }
 }
 
 /// Something to do next.
@@ -76,11 +85,12 @@ pub struct Mover<'a> {
 
 impl<'a> Mover<'a> {
     pub fn new(world: &'a World<'a>, reduce: bool) -> Self {
-        let (subject, mut slots) = (world.subject(), Vec::<Slot>::new());
+        let (subject, machine, mut slots) = (world.subject(), world.setup.machine(), Vec::<Slot>::new());
         for &(variable, address) in &world.cast.cells {
-            let (first, fine) = (slots.len(), subject.program.variables[variable].buffer == Buffer::Fine);
+            let first = slots.len();
+            let fine = subject.program.variables[variable].buffer == Buffer::Fine || !machine.assumptions.stale_l2;
             for path in subject.test.variables[variable].users.iter().map(|&user| world.actors[user].path) {
-                let (mut source, levels) = (None, world.setup.machine().levels.iter().enumerate().rev());
+                let (mut source, levels) = (None, machine.levels.iter().enumerate().rev());
                 for (level, write_back) in levels.map(|(level, kind)| (level, kind.write_back)) {
                     let cache = path.cache(level);
                     if let Some(known) = slots[first..].iter().position(|slot| slot.cache == cache) {
@@ -133,19 +143,17 @@ impl<'a> Mover<'a> {
 
     fn list_all(&mut self, scene: &Scene, moves: &mut Vec<Move>) {
         self.list_enabled(scene);
-        for &transition in &self.enabled {
-            moves.push(Move(transition));
-            if let Transition::Perform { request, lanes, .. } = transition {
-                moves.push(Move(Transition::Perform { request, lanes, keep: false }));
-            }
-        }
-        for &Slot { address, cache, path, .. } in &self.slots {
+        moves.extend(self.enabled.iter().copied().map(Move));
+        let World { actors, cast, .. } = self.world;
+        for slot @ &Slot { address, cache, path, .. } in &self.slots {
             let held = scene.in_cache(cache, address);
             moves.extend(held.filter(|held| held.dirty).map(|_| Move(Transition::Clean { cache, address })));
-            moves.push(Move(match held {
-                Some(_) => Transition::Evict { cache, address },
-                None => Transition::Prefetch { path, level: cache.level, address },
-            }));
+            if actors.iter().zip(&cast.footprints).any(|(actor, footprint)| slot.serves(actor, &footprint.from[0])) {
+                moves.push(Move(match held {
+                    Some(_) => Transition::Evict { cache, address },
+                    None => Transition::Prefetch { path, level: cache.level, address },
+                }));
+            }
         }
     }
 
@@ -242,10 +250,11 @@ impl<'a> Mover<'a> {
     /// Fills each live slot, writes back what nobody could miss, and lists the accidents that are left.
     fn tidy_caches(&mut self, scene: &mut Scene, listener: &mut dyn Listener) -> Result<(), Fault> {
         self.accidents.clear();
-        for (index, &Slot { variable, address, cache, path, source, write_back }) in self.slots.iter().enumerate() {
+        for (index, slot @ &Slot { variable, address, cache, path, source, write_back }) in
+            self.slots.iter().enumerate()
+        {
             let (level, threads) = (usize::from(cache.level), || self.world.actors.iter().zip(&self.futures));
-            let live = threads()
-                .any(|(actor, future)| future.cached[level] & variable != 0 && actor.path.cache(level) == cache);
+            let live = threads().any(|(actor, future)| slot.serves(actor, future));
             let held = (live || write_back).then(|| scene.in_cache(cache, address)).flatten();
             let behind = |scene: &Scene| source.map_or_else(|| scene.in_memory(address), |source| self.values[source]);
             let value = match held {

@@ -47,7 +47,7 @@ struct Searcher<'a> {
 /// Adds to `found` every ending that `world` can reach.
 pub fn run(world: &World, search: Search, found: &mut Exploration) -> Result<(), Interrupted> {
     let graph = world.cast.footprints.iter().any(|footprint| footprint.loops).then(Graph::default);
-    let (mover, ids, parents) = (Mover::new(world, search.reduce), FxHashMap::default(), Vec::new());
+    let (mover, ids, parents) = (Mover::new(world, search.reduce_moves), FxHashMap::default(), Vec::new());
     let mut searcher = Searcher { world, search, mover, found, ids, parents, graph };
     let most_open = MAX_OPEN_BYTES / world.snapshot_bytes();
 
@@ -121,7 +121,7 @@ impl Searcher<'_> {
             let mut picks: Vec<_> = backwards.map(|(_, index)| index).collect();
             picks.reverse();
             let (seats, pool) = (self.world.seats.to_vec(), self.world.setup.dimensions().requests);
-            Witness { seats, pool, reduced: self.search.reduce, picks }
+            Witness { seats, pool, reduced: self.search.reduce_moves, picks }
         });
     }
 }

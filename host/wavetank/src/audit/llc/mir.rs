@@ -95,7 +95,8 @@ impl<'a> Target<'a> {
             let policy = numbers.first().filter(|_| self.processor != "gfx90a");
             return Some(format!("{opcode} {}", self.bits("", policy.copied().unwrap_or(0))));
         }
-        let kinds = [("cmps", "cmpxchg"), ("xor", "rmw"), ("load", "load"), ("read", "load")];
+        let kinds =
+            [("cmps", "cmpxchg"), ("xor", "rmw"), ("load_lds", "load_to_lds"), ("load", "load"), ("read", "load")];
         let kind = kinds.iter().find(|(part, _)| action.contains(part)).map_or("store", |&(_, kind)| kind);
         let policy = match (unit, kind) {
             ("ds", _) => 0,

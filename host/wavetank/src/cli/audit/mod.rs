@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use wavetank::audit::{self, Case, Fate, Mutant, Verdict, llc};
 use wavetank::device::{Catalog, DEFAULT_DEVICE, Device};
 use wavetank::explore::{Ending, Limit, Platform, Search, Sequences, Trace};
-use wavetank::{Error, Result};
+use wavetank::{Error, Result, closest};
 use wavetank_litmus::families::Family;
 
 use super::options::DeviceOptions;
@@ -124,7 +124,7 @@ impl Audit {
         platforms.collect()
     }
 
-    /// For each generation, or each that `--plugin` gives, the default device or else the one with the most dies.
+    /// For each generation, or each that `--plugin` gives, the default device or else the largest and fastest.
     fn typical_devices(&self, catalog: &Catalog) -> Result<Vec<Device>> {
         let (all, plugins) = (catalog.devices("all")?, &self.devices.plugin);
         let given = |library: &PathBuf| plugins.contains(library);
@@ -215,7 +215,7 @@ fn show<'a>(name: &str, platforms: &'a [Platform], suites: &mut Suites<'a>, cons
         }
     }
     let names = suites.0.iter().flat_map(|(_, cases)| cases.iter().map(Case::name));
-    Err(Error::new(format!("the audit has no test `{name}`")).suggest(name, names))
+    Err(Error::new(format!("the audit has no test `{name}`")).suggest(name, closest(name, names)))
 }
 
 /// The device and its mode, such as `rx6900xt (wave32, CU mode)`.

@@ -3,6 +3,7 @@
 use wavetank::audit::Fate;
 use wavetank::device::spelling;
 use wavetank::explore::Ending;
+use wavetank_core::legalizer::{MemoryOp, OpKind, Sequence};
 
 use super::{Report, title};
 use crate::cli::Status;
@@ -11,7 +12,7 @@ use crate::cli::table::Table;
 
 /// What a pass rests on.
 pub const GROUNDS: [&str; 3] = [
-    "The tests are bounded: they have at most four threads, of a few accesses each.",
+    "The tests are bounded: they have at most four threads, of a few loads, stores and atomics each.",
     "The hardware is wavetank's model, with the assumptions that its manual lists. No GPU was asked.",
     "The sequences are the legalizer's. No later compiler pass, which may merge or delete waits, was run.",
 ];
@@ -41,7 +42,10 @@ pub fn report(report: &Report, in_full: bool) -> String {
 fn counterexample(report: &Report) -> Option<String> {
     let (subject, (ending, trace)) = (&report.failures.first()?.subject, report.counterexample.as_ref()?);
     let mut sequences = Table::default();
-    for op in subject.operations() {
+    // A bare plain access says nothing, and each thread ends with some that the test does not show.
+    let is_bare =
+        |op: &&MemoryOp| !op.is_atomic() && op.kind != OpKind::Barrier && report.sequences[op] == Sequence::default();
+    for op in subject.operations().filter(|op| !is_bare(op)) {
         let steps = spelling::sequence(report.platform.machine(), op, &report.sequences[op]);
         sequences.row([spelling::operation(op), if steps.is_empty() { "nothing".into() } else { steps.join("; ") }]);
     }
@@ -63,7 +67,7 @@ fn mutants(report: &Report) -> String {
     for (mutant, fate) in &report.mutants {
         let result = match fate {
             Fate::Caught(case) => format!("fails {}", case.name()),
-            Fate::Inert(reason) => format!("no effect: {reason}"),
+            Fate::Inert(reason) => format!("no test can fail: {reason}"),
             Fate::Survived(tests) => format!("no test fails, of the {tests} that it changes"),
             Fate::Incomplete(limit) => format!("incomplete: {limit}"),
         };

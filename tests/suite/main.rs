@@ -21,4 +21,5 @@ mod plugins;
 mod run;
 mod sim;
 mod support;
+mod triton;
 mod weak;

@@ -7,6 +7,7 @@ use wavetank_frontend::ir::{FunctionId, Location, LocationId, Module, VariableId
 
 use crate::compiler::{Compiler, Language, Target};
 use crate::error::listed;
+use crate::launch::triton::{self, Metadata};
 use crate::report::Place;
 use crate::{Error, Result, files};
 
@@ -19,6 +20,8 @@ pub struct Source {
     pub module: Module,
     /// What the compiler said about a file that it accepted.
     pub warnings: String,
+    /// What Triton wrote beside the file.
+    pub triton: Option<Metadata>,
     path: PathBuf,
     /// Whether lines of the IR are lines of the file.
     is_ir_text: bool,
@@ -31,7 +34,7 @@ impl Source {
     pub fn load(path: &Path, compiler: &Compiler, target: &Target) -> Result<Self> {
         let language = Language::of(path)?;
         if language == Language::IrText {
-            return Self::from_ir(path, &files::read(path, MAX_IR_MIB)?);
+            return Self::from_ir(path, &files::read(path, MAX_IR_MIB)?)?.with_triton_metadata();
         }
         let compiled = compiler.compile(path, language, target)?;
         Self { warnings: compiled.warnings, ..Self::empty(path, false) }.parse(&compiled.ir)
@@ -48,10 +51,21 @@ impl Source {
         self
     }
 
+    fn with_triton_metadata(mut self) -> Result<Self> {
+        self.triton = Metadata::beside(&self.path)?;
+        let blame = |error: Error| error.about(self.path.with_extension("json").display());
+        match &self.triton {
+            Some(metadata) => metadata.apply(&mut self.module).map_err(blame)?,
+            None => self.warnings.extend(triton::do_without_metadata(&self.path, &mut self.module)),
+        }
+        Ok(self)
+    }
+
     fn empty(path: &Path, is_ir_text: bool) -> Self {
         Self {
             module: Module::default(),
             warnings: String::new(),
+            triton: None,
             path: path.to_owned(),
             is_ir_text,
             originals: Vec::new(),
@@ -222,9 +236,10 @@ fn demangle(symbol: &str, with_parameters: bool) -> Cow<'_, str> {
     parsed.and_then(|parsed| parsed.demangle_with_options(&options).ok()).map_or(symbol.into(), Cow::Owned)
 }
 
-/// Whether a location is in the headers of the compiler, of C++ or of HIP.
+/// Whether a location is in the headers of the compiler, of C++ or of HIP, or in Triton's library.
 fn is_library(location: &Location) -> bool {
-    const FOLDERS: [&str; 5] = ["/lib/clang/", "/include/hip/", "/include/c++/", "/device-libs/", "/usr/include/"];
+    const FOLDERS: [&str; 6] =
+        ["/lib/clang/", "/include/hip/", "/include/c++/", "/device-libs/", "/usr/include/", "/triton/language/"];
     let file = location.file.to_string_lossy();
     FOLDERS.iter().any(|folder| file.contains(folder))
 }

@@ -1,7 +1,9 @@
 //! What lowered kernels compute, held to the host's C compiler, LLVM's constant folder and the ISA manuals.
 
+mod buffers;
 mod control;
 mod lanes;
+mod matrix;
 mod memory;
 mod operations;
 mod refusals;

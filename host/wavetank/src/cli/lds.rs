@@ -106,7 +106,7 @@ impl Usage {
         let shape = device.shape(mode);
         let signature = Signature::of(module, kernel).map_err(|cause| source.error(cause))?;
         let sizes = launch.arguments.iter().map(|entry| if let Value::Local(bytes) = entry.value { bytes } else { 0 });
-        let total = LdsMap::new(layout, &signature, launch.lds.unwrap_or(0), sizes).bytes();
+        let total = LdsMap::new(layout, &signature, launch.dynamic_lds(source), sizes).bytes();
         let total = u32::try_from(total).unwrap_or(u32::MAX);
         let variables = layout.variables.iter().map(|placed| {
             let variable = &module.variables[placed.id.index()];

@@ -10,6 +10,7 @@ use super::geometry::Geometry;
 use super::layout::{Leaf, POINTER_BYTES, Pointers};
 use super::npy::Format;
 use super::parameter::Slot;
+use super::triton::{HIDDEN_ARGUMENTS, Metadata};
 use super::{Array, Entry, Fill, Launch, Scalar, Value};
 use crate::sim::{Argument, BufferId, DeviceMemory, Dispatch, Variables};
 use crate::{Error, Result, Source};
@@ -50,7 +51,11 @@ impl Launch {
         let signature = Signature::of(&source.module, kernel).map_err(|cause| source.error(cause))?;
         let slot = |(position, parameter)| Slot { position, parameter, types: &source.module.types };
         let slots: Vec<Slot> = signature.parameters.iter().enumerate().map(slot).collect();
-        self.check_count(&source.name(kernel), &slots)?;
+        // Triton's hidden arguments may be given, but need not be.
+        let scratch =
+            source.triton.as_ref().filter(|_| self.arguments.len() != slots.len()).map(Metadata::scratch_bytes);
+        let own = slots.len().saturating_sub(scratch.map_or(0, |sizes| sizes.len()));
+        self.check_count(&source.name(kernel), &slots[..own])?;
 
         let (mut memory, mut buffers, mut warnings) = Default::default();
         let variables = Variables::load(source, &mut memory)?;
@@ -59,7 +64,7 @@ impl Launch {
         let bind = |(slot, entry): (&Slot, &Entry)| {
             builder.argument(slot, &entry.value, &mut warnings).map_err(|error| entry.blame(error))
         };
-        let arguments = slots.iter().zip(&self.arguments).map(bind).collect::<Result<_>>()?;
+        let mut arguments: Vec<_> = slots.iter().zip(&self.arguments).map(bind).collect::<Result<_>>()?;
         for (name, entry) in &self.variables {
             builder.set_variable(source, &variables, name, &entry.value).map_err(|error| entry.blame(error))?;
         }
@@ -67,11 +72,17 @@ impl Launch {
         let first_length = buffers.arguments.iter().flatten().next().map(|id| buffers.formats[id].count());
         let function = &source.module.functions[kernel.index()];
         let Geometry { grid, block, dimensions } = Geometry::of(self, function, first_length, &mut warnings)?;
+        let groups = grid.iter().zip(block).map(|(size, side)| size.div_ceil(side).into()).fold(1, u64::saturating_mul);
+        for ((label, bytes), _) in HIDDEN_ARGUMENTS.into_iter().zip(scratch.into_iter().flatten()).zip(&slots[own..]) {
+            let buffer =
+                (bytes > 0).then(|| memory.allocate(label, groups.saturating_mul(bytes.into()))).transpose()?;
+            arguments.push(Argument::Value(buffer.map_or(0, |id| memory.address(id)).to_le_bytes().into()));
+        }
         let mut dispatch = Dispatch {
             grid,
             block,
             dimensions,
-            dynamic_lds: self.lds.unwrap_or(0),
+            dynamic_lds: self.dynamic_lds(source),
             arguments,
             offset: self.offset,
             grid_sync: 0,

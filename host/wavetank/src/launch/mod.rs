@@ -14,6 +14,7 @@ mod outputs;
 mod parameter;
 mod scalar;
 mod spec;
+pub mod triton;
 mod value;
 
 use std::collections::HashMap;
@@ -25,13 +26,14 @@ use wavetank_core::shape::WaveSize;
 
 use crate::compiler::Target;
 use crate::device::Device;
-use crate::{Error, Result};
+use crate::{Error, Result, Source};
 pub use bind::Bound;
 pub use changes::{Change, Snapshot};
 pub use geometry::{Extent, Grid, compiled_limit};
 pub(crate) use npy::write_bytes;
 pub use outputs::{Outputs, Save};
 pub use scalar::Scalar;
+use triton::Metadata;
 pub use value::{Array, Entry, Fill, Value};
 
 /// The seed of a weak run that is given none.
@@ -84,8 +86,21 @@ pub struct Launch {
 
 impl Launch {
     /// The launch that a `.toml` file describes; for any other file, a launch of its kernel with nothing else said.
+    /// A Triton kernel runs by default on the processor that it was compiled for.
     pub fn open(path: &Path) -> Result<Self> {
-        if has_extension(path, "toml") { file::read(path) } else { Ok(Self { source: path.into(), ..Self::default() }) }
+        let mut launch = match has_extension(path, "toml") {
+            true => file::read(path)?,
+            false => Self { source: path.into(), ..Self::default() },
+        };
+        if launch.device.is_none() {
+            launch.device = Metadata::beside(&launch.source)?.and_then(|metadata| metadata.processor());
+        }
+        Ok(launch)
+    }
+
+    /// The bytes of dynamic LDS for a kernel of `source`.
+    pub fn dynamic_lds(&self, source: &Source) -> u32 {
+        self.lds.or(source.triton.as_ref().map(|metadata| metadata.shared)).unwrap_or(0)
     }
 
     /// The launch that `text` describes. Its paths are relative to `path`, which reports name as its file.

@@ -8,6 +8,7 @@ writes NAME.llir and NAME.json, as they also lie in Triton's cache.
 import argparse
 import json
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -62,9 +63,9 @@ def write(variant: Variant, processor: str, stem: Path) -> None:
     compiled = triton.compile(source, target=target)
 
     # The files name no path of this machine.
-    ours = Path(kernels.__file__).parent
-    ir = compiled.asm["llir"].replace(f'"{ours}"', f'"{os.path.relpath(ours, stem.parent)}"')
-    stem.with_suffix(".llir").write_text(ir.replace(str(Path(triton.__file__).parents[1]), "site-packages"))
+    ours, ir = os.path.relpath(Path(kernels.__file__).parent, stem.parent), compiled.asm["llir"]
+    ir = re.sub(r'(?<=filename: "kernels.py", directory: ")[^"]*', ours, ir)
+    stem.with_suffix(".llir").write_text(re.sub(r'(?<=")[^"]*(?=/triton/language)', "site-packages", ir))
     metadata = compiled.metadata._asdict() | {"target": vars(target)}
     del metadata["extern_libs"]
     stem.with_suffix(".json").write_text(json.dumps(metadata) + "\n")

@@ -20,7 +20,10 @@ fn run(line: &str) -> Run {
 }
 
 fn match_numpy(mode: &str, wanted: impl Fn(&str) -> bool) {
-    let entries = FOLDERS.iter().flat_map(|folder| fs::read_dir(repository(folder)).unwrap());
+    let entries = FOLDERS
+        .iter()
+        .chain(&["tests/kernels/triton/gfx950"])
+        .flat_map(|folder| fs::read_dir(repository(folder)).unwrap());
     let is_wanted =
         |path: &PathBuf| path.file_name().unwrap().to_str().unwrap().strip_suffix(".llir").is_some_and(&wanted);
     let files = entries.map(|entry| entry.unwrap().path()).filter(is_wanted);
@@ -56,11 +59,35 @@ fn a_lock_that_does_not_release_is_reported_at_its_line() {
 
 #[test]
 fn a_masked_matmul_passes_the_check_and_can_be_profiled() {
-    for folder in &FOLDERS[..2] {
+    for folder in FOLDERS {
         run(&format!("check {folder}/matmul_bf16.llir {MATMUL}")).success();
         let profile = run(&format!("profile {folder}/matmul_bf16.llir {MATMUL} --json")).success().json();
         assert!(profile["cycles"].as_u64() > Some(0));
     }
+}
+
+#[test]
+fn a_bare_barrier_orders_lds_only_after_a_wait_for_it() {
+    let (scratch, original) = (Scratch::new(), repository("tests/kernels/triton/gfx942/softmax.llir"));
+    let ir = fs::read_to_string(&original).unwrap();
+    scratch.write("softmax.json", fs::read(original.with_extension("json")).unwrap());
+    // `lgkmcnt(0)` as Triton has it, `lgkmcnt(1)`, and `vmcnt(0)`.
+    for (immediate, status) in [(0xc07f, 0), (0xc17f, 1), (0x0f70, 1)] {
+        scratch.write("softmax.llir", ir.replace("waitcnt(i32 49279)", &format!("waitcnt(i32 {immediate})")));
+        scratch.wavetank("check softmax.llir --groups 1 -a f32[999]:1 -a f32[999] -a i32:999").exits(status);
+    }
+}
+
+#[test]
+fn a_lock_that_does_not_acquire_is_reported() {
+    let (scratch, original) = (Scratch::new(), repository("examples/triton/gfx942/lock.llir"));
+    scratch.write("lock.json", fs::read(original.with_extension("json")).unwrap());
+    scratch
+        .write("lock.llir", fs::read_to_string(original).unwrap().replace("acquire monotonic", "monotonic monotonic"));
+    assert_eq!(
+        scratch.wavetank(&format!("check lock.llir {LOCK} --json")).exits(1).json()["findings"][0]["kind"],
+        "race"
+    );
 }
 
 #[test]
@@ -82,7 +109,7 @@ fn metadata_is_read_as_saved_and_held_to_the_ir() {
     };
     let good = "\u{feff}{\r\n\"shared\": 0, \"num_warps\": 4, \"arch\": \"gfx1100\", \"global_scratch_size\": 8}\r\n";
     for options in ["", "-a null -a null"] {
-        assert!(with(good, options).success().stdout.contains("= 3, 3, 3"));
+        assert!(with(good, options).success().stdout.contains("= 3.0, 3.0"));
     }
     with(good, "-a null").refused(&["takes 4 arguments, but got 5"]);
     with(good, "--block 64").refused(&["a block of 128"]);
@@ -93,5 +120,5 @@ fn metadata_is_read_as_saved_and_held_to_the_ir() {
     fs::remove_file(scratch.path("add.json")).unwrap();
     let line = format!("run add.llir {ADD} -a null -a null");
     scratch.wavetank(&line).refused(&["no Triton metadata", "wave32"]);
-    assert!(scratch.wavetank(&format!("{line} -d gfx1100 --block 128")).success().stdout.contains("= 3, 3, 3"));
+    assert!(scratch.wavetank(&format!("{line} -d gfx1100 --block 128")).success().stdout.contains("= 3.0, 3.0"));
 }

@@ -27,6 +27,11 @@ pub struct Rules<'a> {
     pub barriers: BarrierRule,
     /// By instruction, as far as it goes: the LDS variable that an access must stay within, if that is known.
     pub lds_bounds: &'a [Option<Range<u64>>],
+    /// By [`Instruction::Explicit`], as far as it goes: whether it waits until all LDS accesses are done.
+    pub drains_lds: &'a [bool],
+    /// Whether any barrier passes on what a wave has acquired from other workgroups, as it does on hardware where a
+    /// workgroup shares every cache.
+    pub barriers_relay: bool,
 }
 
 /// Watches one run of a launch that has at most `u32::MAX` workgroups.
@@ -143,6 +148,9 @@ impl<'a> Inspector<'a> {
             let site = self.evidence.sites.at(step, &group.calls[usize::from(wave)]);
             let actor = Actor::in_step(step, site, group.races.order.group(), step.active().first());
             note(&mut self.evidence, group.attendance.arrive(&self.kernel, step, actor, self.rules.barriers));
+            if self.rules.barriers_relay {
+                group.races.order.relay(wave);
+            }
             group.races.order.arrive(wave, fence_after(&self.kernel, step.pc()));
         }
         if half != BarrierHalf::Signal {
@@ -167,6 +175,9 @@ impl<'a> Inspector<'a> {
         }
         match *step.instruction() {
             Instruction::Fence { order } => group.races.order.fence(wave as u8, &self.kernel.orders[order as usize]),
+            Instruction::Explicit { index } if self.rules.drains_lds.get(index as usize) == Some(&true) => {
+                group.races.order.drain_lds(wave as u8);
+            }
             Instruction::Barrier { half, .. } => self.barrier(step, half),
             Instruction::Call { .. } => {
                 group.calls[wave].note(step);

@@ -126,6 +126,7 @@ const VOLATILE_POLICY: u64 = 1 << 31;
 
 /// What an `llvm.amdgcn` intrinsic with a cache-policy argument does, and whether it loads into LDS.
 fn policy_intrinsic(name: &str) -> Option<(OpKind, bool)> {
+    let name = name.replace("async.", "");
     if name.starts_with("global.load.lds") || name.starts_with("load.to.lds") {
         return Some((OpKind::Load, true));
     }

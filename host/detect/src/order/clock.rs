@@ -56,6 +56,11 @@ impl Clock {
         self.0.as_ref().and_then(|times| times.far.times(group).get(usize::from(wave)).copied()).unwrap_or(0)
     }
 
+    /// What it has learnt from other workgroups.
+    pub fn learnt(&self) -> Past {
+        self.0.as_ref().map(|times| times.far.clone()).unwrap_or_default()
+    }
+
     pub fn tick(&mut self, wave: u8) {
         let time = &mut self.edit().near[usize::from(wave)];
         *time = time.saturating_add(1);

@@ -11,7 +11,7 @@ mod past;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use wavetank_core::legalizer::{Hints, MemoryOp, OpKind, Scope, Spaces};
+use wavetank_core::legalizer::{Hints, MemoryOp, OpKind, Ordering, Scope, Spaces};
 
 pub use clock::{Clock, Home};
 pub use flags::Flags;
@@ -60,6 +60,8 @@ struct Wave {
     /// The message of a barrier that opened before the wave came to wait for it.
     unclaimed: Option<[Clock; 2]>,
     waiting: bool,
+    /// Whether it has [drained LDS](Order::drain_lds) since its last barrier.
+    drained_lds: bool,
 }
 
 /// What fences exchange through one kind of link.
@@ -81,6 +83,8 @@ pub struct Order {
     narrow: FxHashMap<(Space, u64), (u64, [Clock; 2])>,
     /// What has been released into the barrier that is gathering.
     gathered: [Clock; 2],
+    /// What has been [relayed](Self::relay) to that barrier.
+    relayed: Past,
     /// The spaces that every wave at that barrier will acquire as soon as it opens.
     acquired_by_all: [bool; 2],
     /// What every wave knows or is about to. Without it, each atomic after a barrier would be a release to track.
@@ -94,6 +98,7 @@ impl Order {
             waves: vec![Wave::default(); home.waves],
             narrow: FxHashMap::default(),
             gathered: Default::default(),
+            relayed: Past::default(),
             acquired_by_all: [true; 2],
             common: Default::default(),
         }
@@ -136,6 +141,19 @@ impl Order {
                 }
             }
         }
+    }
+
+    /// `wave` waits, in so many words, until its LDS accesses are done. That is all that a release of LDS does. LDS has
+    /// no cache to invalidate, so the wave's next barrier is taken to acquire it.
+    pub fn drain_lds(&mut self, wave: u8) {
+        let fence = MemoryOp::plain(OpKind::Fence, Spaces::LDS);
+        self.fence(wave, &MemoryOp { ordering: Ordering::Release, scope: Scope::Workgroup, ..fence });
+        self.waves[usize::from(wave)].drained_lds = true;
+    }
+
+    /// Has the barrier that is gathering tell every wave what `wave` has acquired from other workgroups.
+    pub fn relay(&mut self, wave: u8) {
+        self.relayed = self.relayed.join(&self.waves[usize::from(wave)].clocks[Space::Global as usize].learnt());
     }
 
     /// An atomic read of the flag at `address`.
@@ -213,8 +231,9 @@ impl Order {
 
     /// The barrier opens for the waves in `arrived`.
     pub fn open(&mut self, arrived: u32) {
-        let gathered = std::mem::take(&mut self.gathered);
+        let (gathered, relayed) = (std::mem::take(&mut self.gathered), std::mem::take(&mut self.relayed));
         for (_, wave) in self.waves.iter_mut().enumerate().filter(|(index, _)| arrived >> index & 1 != 0) {
+            wave.clocks[Space::Global as usize].learn(&relayed, self.home);
             wave.unclaimed = Some(gathered.clone());
             wave.claim_barrier();
         }
@@ -236,6 +255,9 @@ impl Wave {
             self.waiting = false;
             let fenced = &mut self.fenced[Link::Barrier.index()];
             fenced.iter_mut().zip(&message).for_each(|(fenced, clock)| fenced.heard.join(clock));
+            if std::mem::take(&mut self.drained_lds) {
+                self.clocks[Space::Lds as usize].join(&message[Space::Lds as usize]);
+            }
         }
     }
 }

@@ -42,7 +42,13 @@ pub fn inspect(program: &Program, schedule: u64) -> (Vec<(u32, Event)>, Evidence
     let bounds = [layout::BUFFERS..layout::BUFFERS + 4, layout::BUFFERS + 4..layout::BUFFERS + BYTES];
     let mut areas = bounds.map(|bounds| Area { bounds, classes: Default::default() }).to_vec();
     loop {
-        let rules = Rules { same_value: true, barriers: BarrierRule::Survivors, lds_bounds: &[] };
+        let rules = Rules {
+            same_value: true,
+            barriers: BarrierRule::Survivors,
+            lds_bounds: &[],
+            drains_lds: &[],
+            barriers_relay: false,
+        };
         let inspector = Inspector::new(&launch, rules, areas, Usage::default());
         let recorder = Recorder { kernel, inspector, groups: Vec::new(), group: 0, trace: Vec::new() };
         let mut scheduled = Scheduled::new(&launch, schedule, recorder);

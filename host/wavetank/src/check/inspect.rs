@@ -1,7 +1,9 @@
 //! One sequentially consistent run under the detector.
 
 use wavetank_core::kernel::{AccessOp, Instruction};
+use wavetank_core::legalizer::Explicit;
 use wavetank_core::memory::layout;
+use wavetank_core::plugin::{Machine, Part, Traffic};
 use wavetank_detect::{Area, BarrierRule, Evidence, Inspector, Rules, Scheduled, Usage, UsageTracer};
 
 use super::bounds::lds_bounds;
@@ -61,7 +63,11 @@ impl Subject<'_> {
         let barriers =
             if Dialect::of(program) == Dialect::OpenCl { BarrierRule::Everyone } else { BarrierRule::Survivors };
         let (dispatch, run, lds_bounds) = (self.dispatch, self.run, &lds_bounds(program, self.dispatch));
-        let rules = Rules { same_value: self.options.same_value, barriers, lds_bounds };
+        let drains_lds =
+            &Vec::from_iter(program.explicit().iter().map(|explicit| drains_lds(program.machine(), explicit)));
+        // Triton relies on this after an atomic that one lane makes for all, and its users cannot add the fence.
+        let barriers_relay = program.source().triton.is_some() && program.machine().workgroup_span <= Part::ComputeUnit;
+        let rules = Rules { same_value: self.options.same_value, barriers, lds_bounds, drains_lds, barriers_relay };
         loop {
             let (mut areas, mut evidence, mut steps) = (std::mem::take(&mut self.areas), None, 0);
             let mut must_restart = false;
@@ -112,4 +118,13 @@ fn areas_of(stage: &Stage<'_>) -> Vec<Area> {
     let regions = [&stage.space.gds].into_iter().chain(stage.space.regions).filter(|region| region.is_writable());
     let bounds = regions.map(|region| region.addresses()).filter(|bounds| bounds.start != layout::PRINTF);
     bounds.map(|bounds| Area { bounds, classes: Default::default() }).collect()
+}
+
+fn drains_lds(machine: &Machine, explicit: &Explicit) -> bool {
+    let Explicit::Wait(limits) = explicit else { return false };
+    machine
+        .counters
+        .iter()
+        .zip(limits)
+        .any(|(counter, &limit)| limit == 0 && counter.counts.contains(Traffic::DATA_SHARE))
 }

@@ -83,6 +83,7 @@ pub fn results<'a>(kernel: &Kernel<'a>, instruction: &'a Instruction) -> &'a [Re
     match instruction {
         Alu { dst, .. } | Move { dst, .. } | CrossLane { dst, .. } | Special { dst, .. } => std::slice::from_ref(dst),
         Access { index } => kernel.accesses[*index as usize].results(),
+        Matrix { index } => kernel.matrices[*index as usize].results(),
         _ => &[],
     }
 }

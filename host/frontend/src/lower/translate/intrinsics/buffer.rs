@@ -22,7 +22,7 @@ const ADD_THREAD_ID: u64 = 1 << 23;
 
 /// One lane's way into a buffer.
 #[derive(Clone, Copy)]
-struct Window {
+pub(super) struct Window {
     place: Place,
     offset: Value,
     size: Value,
@@ -53,7 +53,7 @@ impl Translator<'_> {
             (Some(name), [value]) if let Some(op) = atomic(name) => Some(self.atomic_op(op, value.ty)?),
             _ => return Ok(None),
         };
-        let mut window = self.window([resource, offset, scalar_offset], instruction)?;
+        let mut window = self.window([resource, offset, scalar_offset], 0, self.described(instruction)?)?;
         let widths = self.values.widths(data.first().map_or(instruction.ty, |value| value.ty))?;
         let bits: u32 = widths.iter().sum();
         let Some(op) = op else {
@@ -97,30 +97,36 @@ impl Translator<'_> {
         Ok(graph.regroup(&fields, &[128]))
     }
 
-    fn window(&mut self, [resource, offset, scalar_offset]: [&Operand; 3], call: &Instruction) -> Result<Window> {
+    /// The memory operation that a call of an intrinsic stands for.
+    pub(super) fn described(&self, call: &Instruction) -> Result<MemoryOp> {
         let order = self.active.last().and_then(|(_, describer)| describer.accesses(call).next());
-        let order = order.ok_or("this is not an access to a buffer")?;
-        let (resource, offsets) =
-            (self.values.operand(resource)?, [self.values.value(offset)?, self.values.value(scalar_offset)?]);
+        order.ok_or_else(|| "this intrinsic's access is not supported".into())
+    }
+
+    /// The way into a resource at the sum of an offset, a scalar offset and `constant`.
+    pub(super) fn window(&mut self, operands: [&Operand; 3], constant: u32, order: MemoryOp) -> Result<Window> {
+        let resource = self.values.operand(operands[0])?;
+        let offsets = [self.values.value(operands[1])?, self.values.value(operands[2])?];
         let graph = self.graph();
-        let (fields, offsets) =
-            (graph.regroup(&resource, &[64, 32]), offsets.map(|offset| graph.at_width(offset, Width::Word)));
+        let [offset, scalar_offset] = offsets.map(|offset| graph.at_width(offset, Width::Word));
+        let (fields, offset) = (graph.regroup(&resource, &[64, 32]), graph.with(Add, offset, constant.into()));
         let base = graph.with(And, fields[0].low(), low_bits(FIELDS[0]));
-        // LLVM documents the scalar offset as excluded from the check.
-        let address = offsets.into_iter().rev().fold(base, |address, offset| {
+        let address = [scalar_offset, offset].into_iter().fold(base, |address, offset| {
             let offset = graph.at_width(offset, Width::Long);
             graph.alu(Add, [address, offset])
         });
-        Ok(Window {
-            place: Place { address, segment: Segment::Global, order },
-            offset: offsets[0],
-            size: fields[1].low(),
-        })
+        // LLVM documents the scalar offset as excluded from the check.
+        Ok(Window { place: Place { address, segment: Segment::Global, order }, offset, size: fields[1].low() })
     }
 
     /// Loads `pieces` of so many bits, or stores `data` as those. Each is checked on its own, so a lane that is partly
     /// in range moves its first few.
-    fn transfer_checked(&mut self, window: Window, pieces: &[u32], data: Option<&[Scalar]>) -> Result<Scalars> {
+    pub(super) fn transfer_checked(
+        &mut self,
+        window: Window,
+        pieces: &[u32],
+        data: Option<&[Scalar]>,
+    ) -> Result<Scalars> {
         let Some((&last, rest)) = pieces.split_last() else { return Ok(Vec::new()) };
         let inside = self.graph().in_range(window, pieces.iter().sum::<u32>() / 8);
         let whole = |this: &mut Self| match data {

@@ -19,11 +19,19 @@ impl Graph {
         self.push(Kind::CrossLane(op), if op == CrossLaneOp::Ballot { Width::Long } else { Width::Word }, operands)
     }
 
-    fn lane_id(&mut self) -> Value {
+    pub(super) fn lane_id(&mut self) -> Value {
         self.lanes(|lane| lane)
     }
 
-    pub(super) fn gather(&mut self, value: Value, from: Value, fallback: Value) -> Value {
+    /// For each lane, the `value` of lane `source(lane)`.
+    pub(super) fn fetch(&mut self, value: Value, source: impl Fn(u8) -> u8) -> Value {
+        let (from, zero, bits) = (self.lanes(source), self.word(0), self[value].width.bits());
+        let words = self.words(&[Scalar::new(bits, value)]);
+        let words: Scalars = words.into_iter().map(|word| Scalar::word(self.gather(word, from, zero))).collect();
+        self.regroup(&words, &[bits])[0].low()
+    }
+
+    fn gather(&mut self, value: Value, from: Value, fallback: Value) -> Value {
         self.cross_lane(CrossLaneOp::Gather, &[value, from, fallback])
     }
 }

@@ -7,6 +7,7 @@ mod hardware;
 mod lanes;
 mod matrix;
 mod numeric;
+mod staging;
 
 use super::{Result, Scalars, Translator};
 use crate::ir::{Instruction, Operand};
@@ -34,7 +35,7 @@ impl Translator<'_> {
             }
             Some(name) => {
                 let call = Call { name: without_types(name), arguments, instruction };
-                let families = [Self::hardware, Self::cross_lane, Self::numeric, Self::buffer];
+                let families = [Self::hardware, Self::cross_lane, Self::numeric, Self::buffer, Self::staging];
                 families.iter().find_map(|family| family(self, call).transpose()).transpose()?
             }
             None => self.generic(Call { name: without_types(name), arguments, instruction })?,

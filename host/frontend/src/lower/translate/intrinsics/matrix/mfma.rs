@@ -98,14 +98,6 @@ fn b_source(pattern: u64, lane: u8) -> u8 {
 }
 
 impl Graph {
-    /// For each lane, the `value` of lane `source(lane)`.
-    fn fetch(&mut self, value: Value, source: impl Fn(u8) -> u8) -> Value {
-        let (from, zero, bits) = (self.lanes(source), self.word(0), self[value].width.bits());
-        let words = self.words(&[Scalar::new(bits, value)]);
-        let words: Scalars = words.into_iter().map(|word| Scalar::word(self.gather(word, from, zero))).collect();
-        self.regroup(&words, &[bits])[0].low()
-    }
-
     fn mfma(&mut self, shape: Shape, element: Element, a: &[Value], b: &[Value], c: &[Value]) -> Vec<Value> {
         if shape.side >= 16 && element != Element::DOUBLE {
             let blocks = (0..).zip(c.chunks(c.len() / usize::from(shape.blocks())));

@@ -215,12 +215,23 @@ impl Scales<'_> {
 
     /// Weighs the `code` that stands for the intrinsic `name` as the one instruction that it is.
     fn collapse(&self, name: &str, origin: &ir::Instruction, code: &[Instruction], work: &mut [Work]) {
+        if name.contains(".buffer.") {
+            // The hardware checks a buffer's range as part of the access.
+            let checks =
+                code.iter().zip(work).filter(|(instruction, _)| !matches!(instruction, Instruction::Access { .. }));
+            return checks.for_each(|(_, work)| *work = Work::default());
+        }
         let computes =
             |instruction: &Instruction| matches!(instruction, Instruction::Alu { .. } | Instruction::CrossLane { .. });
         let (mut last, mut is_vector) = (None, false);
         for (index, _) in code.iter().enumerate().filter(|(_, instruction)| computes(instruction)) {
             is_vector |= std::mem::take(&mut work[index]).vector > 0.0;
             last = Some(index);
+        }
+        if name.starts_with("mfma.") || name.starts_with("wmma.") {
+            // The widening of a factor may have been moved away from its product, and costs nothing there.
+            let product = code.iter().rposition(|instruction| matches!(instruction, Instruction::Matrix { .. }));
+            last = product.or(last.filter(|_| code.iter().any(|other| matches!(other, Instruction::CrossLane { .. }))));
         }
         let Some(last) =
             last.filter(|_| !code.iter().any(|instruction| matches!(instruction, Instruction::Access { .. })))

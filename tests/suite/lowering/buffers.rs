@@ -12,7 +12,8 @@ fn with_resources(size: u32, stride: u32, body: &str) -> String {
             "%{name} = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc(ptr addrspace(1) %{base}, i16 0, i64 {size}, i32 159744)\n"
         )
     };
-    module(&kernel("k", &format!("{}{}%offset = mul i32 %id, {stride}\n{body}", make("from", "in"), make("to", "out"))))
+    let body = format!("{}{}%offset = mul i32 %id, {stride}\n{body}", make("from", "in"), make("to", "out"));
+    module(&format!("@tile = addrspace(3) global [4 x i32] poison\n{}", kernel("k", &body)))
 }
 
 fn lowered(size: u32, stride: u32, body: &str) -> Program {
@@ -59,4 +60,20 @@ fn cache_bits_reach_the_access_or_are_refused() {
     assert_eq!(program(&source, "k", "mi300x").sequences()[0].bits, Bits::new(17));
     let error = try_program(&source, "k", "vega64", |_| {}).unwrap_err().to_string();
     assert!(error.contains("vega64 has no cache-policy bits 0x10"), "{error}");
+}
+
+#[test]
+fn a_load_into_lds_gives_each_lane_a_word_and_adds_its_constant_to_both_addresses() {
+    let loads = [
+        ("raw.ptr.buffer.load.lds(ptr addrspace(8) %from, ptr addrspace(3) @tile, i32 2, i32 %offset, i32 0", 0),
+        ("global.load.lds(ptr addrspace(1) %own, ptr addrspace(3) @tile, i32 2", 15),
+    ];
+    for (call, last) in loads {
+        let body = format!(
+            "%own = getelementptr i8, ptr addrspace(1) %in, i32 %offset\ncall void @llvm.amdgcn.{call}, i32 4, i32 0)\n\
+             %all = load <4 x i32>, ptr addrspace(3) @tile\nstore <4 x i32> %all, ptr addrspace(1) %out"
+        );
+        let found = output(&lowered(8, 2, &body), [3; 2], bytemuck::cast_slice(&[11_u16, 12, 13, 14, 15]), 16);
+        assert_eq!(words(&found), [0, 13, 14, last]);
+    }
 }

@@ -99,7 +99,7 @@ impl Functions {
         let mut pending = vec![0];
         while let Some(caller) = pending.pop() {
             let (id, None) = functions.table[caller] else { continue };
-            let mut graph = unit.translate(id, caller == 0);
+            let mut graph = unit.translate(id, caller == 0)?;
             passes::run(&mut graph, unit, caller == 0).map_err(|failure| unit.error(failure))?;
             let mut callees = Vec::new();
             let mut calls_pointer = false;

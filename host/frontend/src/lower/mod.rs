@@ -30,6 +30,7 @@ pub use amend::Amendment;
 pub use arguments::{ArgumentBlock, Environment};
 pub use link::{DYNAMIC_STACK_BYTES, MAX_PRIVATE_BYTES, RECURSION_DEPTH};
 pub use passes::MAX_LOOP_DEPTH;
+pub use translate::MAX_OPERATIONS;
 pub use variables::{GlobalVariable, Globals};
 
 use crate::ir::{FunctionId, LocationId, Module};

@@ -196,6 +196,8 @@ pub(super) struct Block {
     pub site: SiteId,
     /// The innermost of [`Graph::loops`] that holds it.
     pub in_loop: Option<usize>,
+    /// The nearest block that every path to it goes through.
+    pub dominator: BlockId,
     /// Its subtree of the dominator tree, numbered in preorder. Empty until the graph is arranged.
     pub dominated: Range<usize>,
 }

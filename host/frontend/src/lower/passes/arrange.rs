@@ -78,17 +78,11 @@ fn funnel(graph: &mut Graph, edges: &[Source]) -> BlockId {
     if let &[only] = edges {
         graph.edge_mut(only).arguments.clear();
     } else {
-        onward.arguments = parameters_like(graph, onward.target, block);
+        onward.arguments.iter_mut().for_each(|value| *value = graph.parameter(block, graph[*value].width.bits()));
     }
     edges.iter().for_each(|&edge| graph.edge_mut(edge).target = block);
     graph.blocks[block].exit = Exit::Jump(onward);
     block
-}
-
-/// Adds parameters like those of `model` to `block`.
-fn parameters_like(graph: &mut Graph, model: BlockId, block: BlockId) -> Vec<Value> {
-    let models = graph.blocks[model].parameters.clone();
-    models.into_iter().map(|model| graph.parameter(block, graph[model].width.bits())).collect()
 }
 
 impl Arranger<'_> {
@@ -164,26 +158,34 @@ impl Arranger<'_> {
         let header = tests[0];
         self.incoming.resize(graph.blocks.len(), SmallVec::new());
         let selector = graph.parameter(header, 32);
-        let onward: Vec<_> = entries.iter().map(|&entry| parameters_like(graph, entry, header)).collect();
-        let unused: Vec<_> = graph.blocks[header]
-            .parameters
-            .clone()
-            .into_iter()
-            .map(|value| graph.literal(graph[value].width, 0))
-            .collect();
+        // Only one entry is meant at a time, so all share the parameters of each width.
+        let mut shared = FxHashMap::default();
+        let mut places_for = |entry: BlockId| {
+            let (models, mut counts) = (graph.blocks[entry].parameters.clone(), FxHashMap::<Width, usize>::default());
+            let place = |model: Value| {
+                let width = graph[model].width;
+                let count = *counts.entry(width).and_modify(|count| *count += 1).or_default();
+                *shared.entry((width, count)).or_insert_with(|| {
+                    graph.parameter(header, width.bits());
+                    graph.blocks[header].parameters.len() - 1
+                })
+            };
+            models.into_iter().map(place).collect::<Vec<_>>()
+        };
+        let places: Vec<_> = entries.iter().map(|&entry| places_for(entry)).collect();
+        let parameters = graph.blocks[header].parameters.clone();
+        let unused: Vec<_> = parameters.iter().map(|&value| graph.literal(graph[value].width, 0)).collect();
 
-        let mut first_argument = 1;
-        for (number, (&entry, arguments)) in entries.iter().zip(onward).enumerate() {
+        for (number, (&entry, places)) in entries.iter().zip(places).enumerate() {
             let label = graph.word(number as u32);
             for source in std::mem::replace(&mut self.incoming[entry], smallvec![(tests[number], 0)]) {
                 let edge = graph.edge_mut(source);
                 let own = std::mem::replace(edge, Edge { target: header, arguments: unused.clone() }).arguments;
                 edge.arguments[0] = label;
-                edge.arguments[first_argument..][..own.len()].copy_from_slice(&own);
+                places.iter().zip(own).for_each(|(&place, argument)| edge.arguments[place] = argument);
                 self.incoming[header].push(source);
             }
-            first_argument += arguments.len();
-            let edge = Edge { target: entry, arguments };
+            let edge = Edge { target: entry, arguments: places.into_iter().map(|place| parameters[place]).collect() };
             graph.at = tests[number];
             graph.blocks[tests[number]].exit = match tests.get(number + 1) {
                 Some(&next) => {
@@ -233,6 +235,6 @@ fn find_dominators(graph: &mut Graph) {
         let start = next_free[parents[block]];
         next_free[parents[block]] += sizes[block];
         next_free[block] = start + 1;
-        graph.blocks[block].dominated = start..start + sizes[block];
+        (graph.blocks[block].dominator, graph.blocks[block].dominated) = (parents[block], start..start + sizes[block]);
     }
 }

@@ -10,6 +10,9 @@ use wavetank_core::kernel::{Access, AccessOp, Segment};
 use crate::lower::expand::Scalar;
 use crate::lower::graph::{BlockId, ENTRY, Graph, Kind, Value};
 
+/// Each variable may have to be followed through each block. Beyond this many pairs, all stay on the stack.
+const MAX_WORK: usize = 1 << 26;
+
 /// A variable, and a byte in it.
 type Spot = (usize, u32);
 
@@ -37,6 +40,8 @@ fn elements(graph: &Graph, node: Value) -> Option<(Access<()>, impl Iterator<Ite
 
 struct Promoter {
     escapes: Vec<bool>,
+    /// By variable, the blocks that store to it, in order.
+    stores: Vec<Vec<BlockId>>,
     /// The 8-byte-aligned spots whose long is accessed other than as a whole.
     split: FxHashSet<Spot>,
     /// What each cell holds at the end of a block, or at the point reached in the block being changed.
@@ -48,14 +53,30 @@ struct Promoter {
 
 /// Returns whether any variable qualified.
 pub fn promote(graph: &mut Graph) -> bool {
+    if graph.variables.len() * graph.blocks.len() > MAX_WORK {
+        return false;
+    }
     let (escapes, split) = survey(graph);
     let is_promoted = |&node: &Value| matches!(graph[node].kind, Kind::Variable(variable) if !escapes[variable]);
     if !graph.blocks[ENTRY].nodes.iter().any(is_promoted) {
         return false;
     }
+    let mut stores = vec![Vec::new(); graph.variables.len()];
+    for (block, &node) in
+        graph.blocks.iter().enumerate().flat_map(|(id, block)| std::iter::repeat(id).zip(&block.nodes))
+    {
+        let spots = elements(graph, node).filter(|(access, _)| access.op == AccessOp::Store).map(|(_, spots)| spots);
+        spots.into_iter().flatten().for_each(|(variable, _)| stores[variable].push(block));
+    }
     graph.forget_nodes();
-    let mut promoter =
-        Promoter { escapes, split, contents: FxHashMap::default(), pending: Vec::new(), incoming: graph.incoming() };
+    let mut promoter = Promoter {
+        escapes,
+        stores,
+        split,
+        contents: FxHashMap::default(),
+        pending: Vec::new(),
+        incoming: graph.incoming(),
+    };
     for block in 0..graph.blocks.len() {
         graph.at = block;
         for node in std::mem::take(&mut graph.blocks[block].nodes) {
@@ -137,14 +158,24 @@ impl Promoter {
         true
     }
 
+    /// Whether `variable` may be stored to on the way from the dominator of `join` to there.
+    fn may_change(&self, graph: &Graph, variable: usize, join: BlockId) -> bool {
+        let (stores, dominator) = (&self.stores[variable], graph.blocks[join].dominator);
+        let last =
+            graph.loops_left(join, dominator).last().map_or(join - 1, |around| *graph.loops[around].blocks.end());
+        stores.get(stores.partition_point(|&block| block <= dominator)).is_some_and(|&block| block <= last)
+    }
+
     /// What `cell` holds at the end of `block`, as far as that has been changed. A stack starts as zeros.
     fn read(&mut self, graph: &mut Graph, block: BlockId, cell: Spot) -> Value {
         let (mut at, bits) = (block, 8 * self.cell_bytes(cell));
         let value = loop {
             match (self.contents.get(&(at, cell)), &self.incoming[at][..]) {
                 (Some(&value), _) => break value,
-                (None, &[(from, _)]) => at = from,
                 (None, []) => break graph.constant(bits, &[]).low(),
+                (None, sources) if sources.len() == 1 || !self.may_change(graph, cell.0, at) => {
+                    at = graph.blocks[at].dominator
+                }
                 (None, _) => {
                     self.pending.push((at, cell));
                     break graph.parameter(at, bits);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use wavetank_core::alu::AluOp;
 use wavetank_core::kernel::{Instruction as Lowered, TrapCause};
 
-use super::{Result, Scalars, Translator};
+use super::{MAX_OPERATIONS, Result, Scalars, Translator};
 use crate::ir::{self, Function, FunctionId, Instruction, IntPredicate, Op, Operand};
 use crate::lower::expand::Scalar;
 use crate::lower::graph::{BlockId, Edge, Exit};
@@ -39,12 +39,15 @@ impl<'a> Translator<'a> {
 
         let targets = self.declare_blocks(function, after);
         self.graph().finish(Exit::Jump(Edge::to(targets.first)), after);
-        for block in reverse_postorder(function) {
+        'blocks: for block in reverse_postorder(function) {
             self.graph().at = targets.first + block.index();
             for instruction in &function.blocks[block.index()].instructions {
                 let origin = Origin { function: id, line: instruction.line, location: instruction.location };
                 self.graph().site = self.sites.len() as SiteId;
                 self.sites.push(Site { origin, caller });
+                if self.graph().len() > MAX_OPERATIONS {
+                    break 'blocks;
+                }
                 self.step(instruction, block, &targets);
             }
         }

@@ -22,6 +22,9 @@ use crate::ir::{FunctionId, Module, Passing, VariableId};
 use crate::memory_op::Describer;
 use crate::{Error, Signature};
 
+/// The most 32- and 64-bit operations that a function may expand to.
+pub const MAX_OPERATIONS: usize = 1 << 22;
+
 /// A value of any type, as its scalars in the order of memory.
 type Scalars = Vec<Scalar>;
 
@@ -82,7 +85,7 @@ impl Unit<'_> {
     }
 
     /// The graph of `function`, as the kernel's entry point or as a function to call.
-    pub fn translate(&mut self, function: FunctionId, is_entry: bool) -> Graph {
+    pub fn translate(&mut self, function: FunctionId, is_entry: bool) -> std::result::Result<Graph, Error> {
         let module = self.symbols.module;
         let origin = Origin { function, line: module.functions[function.index()].line, location: None };
         self.sites.push(Site { origin, caller: None });
@@ -110,7 +113,10 @@ impl Unit<'_> {
         let mut graph = translator.values.graph;
         let results = results.iter().flat_map(|scalar| scalar.limbs.clone()).filter(|_| !is_entry).collect();
         graph.finish(Exit::Return(results), ENTRY);
-        graph
+        if graph.len() > MAX_OPERATIONS {
+            return Err(origin.error(format!("a function may expand to at most {MAX_OPERATIONS} operations")));
+        }
+        Ok(graph)
     }
 }
 

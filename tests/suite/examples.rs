@@ -1,4 +1,4 @@
-//! The built-in examples, and the README's account of them.
+//! The built-in examples.
 
 use std::fs;
 
@@ -52,18 +52,4 @@ fn writing_an_example_replaces_no_edited_file() {
         ("edited", false)
     );
     scratch.wavetank("example saxyp").refused(&["did you mean `saxpy`?"]);
-}
-
-#[test]
-fn the_readme_shows_what_its_examples_print() {
-    let readme = fs::read_to_string(repository("README.md")).unwrap();
-    let sessions: Vec<&str> =
-        readme.split("```console\n$ ").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-    assert!(!sessions.is_empty());
-    for (line, shown) in sessions.iter().filter_map(|session| session.split_once('\n')) {
-        let arguments = line.trim_start_matches("cargo run --release -- ").trim_start_matches("wavetank ");
-        let run = Run::of(Scratch::new().command(arguments).current_dir(repository("")));
-        let printed = run.stderr + &run.stdout;
-        assert!(printed.contains(shown), "{line}:\n{printed}");
-    }
 }

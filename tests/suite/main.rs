@@ -15,6 +15,7 @@ mod lds;
 mod legalize;
 mod llc;
 mod lowering;
+mod manual;
 mod npy;
 mod parser;
 mod plugins;

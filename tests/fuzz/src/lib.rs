@@ -169,12 +169,6 @@ mod tests {
             .take(1)
             .for_each(|(name, input)| litmus(&input).expect(&name));
         ir(include_bytes!("../../../examples/list/list.ll")).unwrap();
-    }
-
-    /// Each is named after its reader and the fault that it showed.
-    #[test]
-    fn inputs_that_once_showed_a_fault_get_an_answer() {
-        let answered = inputs("found").map(|(name, input)| _ = reader(name.split('-').next().unwrap())(&input));
-        assert!(answered.count() > 0);
+        image(include_bytes!("../../images/version-1-reduce.wti")).unwrap();
     }
 }

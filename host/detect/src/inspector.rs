@@ -16,7 +16,7 @@ use crate::order::Home;
 use crate::race::{Detector, Local};
 use crate::site::{Calls, ends_wave};
 use crate::taint::{Mark, Undefined};
-use crate::{Actor, Area, BarrierRule, Divergence, Evidence, Overrun, Sink, SiteId, Sites, UndefinedUse, Usage};
+use crate::{Actor, BarrierRule, Divergence, Evidence, Needs, Overrun, Sink, SiteId, Sites, UndefinedUse, Usage};
 
 /// What counts as a fault.
 #[derive(Clone, Copy, Debug)]
@@ -58,9 +58,8 @@ struct Group {
 }
 
 impl<'a> Inspector<'a> {
-    /// `areas` are the launch's writable memory, in ascending order. `usage` comes from the same schedule, or is
-    /// the default, by which every lane of every load counts.
-    pub fn new(launch: &Launch<'a>, rules: Rules<'a>, areas: Vec<Area>, usage: Usage) -> Self {
+    /// `usage` comes from the same schedule, or is the default, by which every lane of every load counts.
+    pub fn new(launch: &Launch<'a>, rules: Rules<'a>, needs: Needs, usage: Usage) -> Self {
         let (kernel, layout) = (*launch.kernel(), launch.slot_layout());
         Self {
             kernel,
@@ -68,7 +67,7 @@ impl<'a> Inspector<'a> {
             home: Home { group: 0, groups: launch.grid().workgroup_count() as u32, waves: layout.waves },
             lds_bytes: layout.lds_bytes,
             usage,
-            detector: Detector::new(&kernel, areas, rules.same_value),
+            detector: Detector::new(&kernel, needs, rules.same_value),
             groups: Vec::new(),
             slot: 0,
             undefined_reads: FxHashMap::default(),
@@ -86,15 +85,15 @@ impl<'a> Inspector<'a> {
         }
     }
 
-    /// Whether the run must be started again with the [`areas`](Self::areas) as they now are, because accesses that
-    /// seemed safe to ignore are not.
+    /// Whether the run must be started again with the [`needs`](Self::needs) as they now are, because
+    /// something that seemed safe to ignore is not.
     pub fn must_restart(&self) -> bool {
         self.detector.missed_some
     }
 
-    /// The areas, with what has been learnt about them.
-    pub fn areas(&self) -> &[Area] {
-        &self.detector.areas
+    /// What the launch needs tracked, as far as has been learnt.
+    pub fn needs(&self) -> &Needs {
+        &self.detector.needs
     }
 
     /// What was found.

@@ -16,7 +16,7 @@ mod taint;
 pub use barrier::BarrierRule;
 pub use evidence::{Absence, Actor, Divergence, Evidence, Overrun, Race, Sink, Space, UndefinedUse};
 pub use inspector::{Inspector, Rules};
-pub use race::{Area, Classes};
+pub use race::{Area, Classes, Needs};
 pub use schedule::Scheduled;
 pub use site::{SiteId, Sites};
 pub use taint::{Usage, UsageTracer};

@@ -279,4 +279,9 @@ impl Message {
     pub fn leaves_workgroup(&self) -> bool {
         !self.wide[Space::Global as usize].is_empty()
     }
+
+    /// Keeps it from other workgroups. Returns whether it had anything to tell them.
+    pub fn withhold(&mut self) -> bool {
+        !std::mem::take(&mut self.wide).iter().all(Past::is_empty)
+    }
 }

@@ -9,6 +9,8 @@ use crate::site::SiteId;
 
 /// How many accesses of other workgroups are looked at in search of one that makes a new record needless.
 const WINDOW: usize = 8;
+/// One record of a sealed workgroup races with all that a new one would. This many are kept, to name more sites.
+const SEALED_SITES: usize = 2;
 /// How many records are searched for the twin of a store.
 const TWIN_WINDOW: usize = 64;
 
@@ -154,17 +156,19 @@ impl Histories {
         // A record is needless once a later one would race with all that it would. That is not so of a later atomic
         // in another workgroup, which is inclusive with other narrow atomics.
         let replaces_far = new.class.is_plain() || !new.narrow_atomics;
-        let (mut next, mut rest, mut copied, mut strangers, mut any_sealed) = (head, head, 0, 0, false);
+        let (mut next, mut rest, mut copied, mut strangers, mut sealed) = (head, head, 0, 0, 0);
         self.kept.clear();
-        while next != 0 && strangers < WINDOW {
+        let window = if new.sealed.0.is_empty() { 1 } else { WINDOW };
+        while next != 0 && strangers < window {
             let record = self.records[next as usize];
             let is_near = record.group == new.record.group;
             let is_sealed = !is_near && !record.repeated && new.sealed.contains(record.group);
             let is_twin = is_near && (record.wave, record.time) == (new.record.wave, new.record.time);
-            if is_twin && !record.repeated || is_sealed && record.site == new.record.site {
+            sealed += usize::from(is_sealed);
+            if is_twin && !record.repeated || is_sealed && (record.site == new.record.site || sealed == SEALED_SITES) {
                 return old;
             }
-            (next, any_sealed) = (record.next, any_sealed | is_sealed);
+            next = record.next;
             strangers += usize::from(!is_near || record.repeated);
             if !is_sealed && !record.repeated && (is_near || replaces_far) && new.follows(&record) {
                 (rest, copied) = (next, self.kept.len());
@@ -172,7 +176,7 @@ impl Histories {
                 self.kept.push(record);
             }
         }
-        if any_sealed && strangers == WINDOW {
+        if sealed > 0 && strangers == WINDOW {
             return old;
         }
         for index in (0..copied).rev() {

@@ -37,6 +37,16 @@ pub struct Area {
     pub classes: Classes,
 }
 
+/// What a launch is known to need tracked. A run starts by tracking little, and must start again if it was wrong.
+#[derive(Clone, Debug, Default)]
+pub struct Needs {
+    /// The launch's writable memory, in ascending order.
+    pub areas: Vec<Area>,
+    /// Whether releases must reach other workgroups. Leaving them out can only add races, and spares the dense clocks
+    /// of a kernel whose atomics are seq_cst for no reason.
+    pub wide_releases: bool,
+}
+
 /// The detector's state for one workgroup.
 pub struct Local {
     pub order: Order,
@@ -87,9 +97,10 @@ impl Log {
 
 /// The detector's state for one launch.
 pub struct Detector {
-    pub areas: Vec<Area>,
-    /// Whether an area has met a class that threatens accesses which went unrecorded.
+    pub needs: Needs,
+    /// Whether the needs have grown to include something that already went untracked.
     pub missed_some: bool,
+    has_withheld: bool,
     /// Whether old records were dropped for lack of room.
     pub forgot_some: bool,
     cells: Vec<Option<Cells>>,
@@ -102,15 +113,16 @@ pub struct Detector {
 }
 
 impl Detector {
-    /// `areas` are in ascending order. With `same_value`, stores race even if they agree.
-    pub fn new(kernel: &Kernel<'_>, areas: Vec<Area>, same_value: bool) -> Self {
+    /// With `same_value`, stores race even if they agree.
+    pub fn new(kernel: &Kernel<'_>, needs: Needs, same_value: bool) -> Self {
         let is_narrow = |op: &MemoryOp| {
             let is_access = !matches!(op.kind, OpKind::Fence | OpKind::Barrier);
             is_access && op.spaces != Spaces::LDS && Class::of(op, Space::Global, false) == Class::NarrowRead
         };
         Self {
-            cells: areas.iter().map(|_| None).collect(),
-            areas,
+            cells: needs.areas.iter().map(|_| None).collect(),
+            needs,
+            has_withheld: false,
             missed_some: false,
             forgot_some: false,
             global: Shared::default(),
@@ -149,15 +161,20 @@ impl Detector {
             }
         }
 
+        let known = self.log.races.len();
         for (mask, writes) in [(writers, true), (lanes.mask & !writers & counted, false)] {
             if mask != 0 {
                 self.record(local, lanes, Class::of(op, space, writes), site, mask);
             }
         }
+        if self.has_withheld && self.log.races.len() > known {
+            (self.needs.wide_releases, self.missed_some) = (true, true);
+        }
 
         let flags = if space == Space::Lds { &mut local.lds.flags } else { &mut self.global.flags };
         if writers != 0 && op.is_atomic() {
-            let message = local.order.message(wave, op, space);
+            let mut message = local.order.message(wave, op, space);
+            self.has_withheld |= !self.needs.wide_releases && message.withhold();
             local.has_released |= message.leaves_workgroup();
             let mut previous = None;
             for lane in each(if message.is_empty() && flags.is_empty() { 0 } else { writers }) {
@@ -211,9 +228,12 @@ impl Detector {
         }
         while left != 0 {
             let address = lanes.addresses[left.trailing_zeros() as usize];
-            let index = self.areas.partition_point(|area| area.bounds.start <= address).wrapping_sub(1);
-            let area =
-                self.areas.get_mut(index).filter(|area| (area.bounds.start == 0) == (lanes.segment == Segment::Gds));
+            let index = self.needs.areas.partition_point(|area| area.bounds.start <= address).wrapping_sub(1);
+            let area = self
+                .needs
+                .areas
+                .get_mut(index)
+                .filter(|area| (area.bounds.start == 0) == (lanes.segment == Segment::Gds));
             let mask = area.as_ref().map_or(0, |area| lanes.within(left, &area.bounds));
             // A lane outside every area reads the kernel's arguments or is about to fault.
             left &= !mask & if lanes.is_uniform { 0 } else { left - 1 };

@@ -40,7 +40,8 @@ pub fn inspect(program: &Program, schedule: u64) -> (Vec<(u32, Event)>, Evidence
     let launch = Launch::new(kernel, &SHAPE, grid, BYTES, &[], &mut bank).unwrap();
     // The data is an area of its own, so that flags which meet only atomics go unrecorded.
     let bounds = [layout::BUFFERS..layout::BUFFERS + 4, layout::BUFFERS + 4..layout::BUFFERS + BYTES];
-    let mut areas = bounds.map(|bounds| Area { bounds, classes: Default::default() }).to_vec();
+    let areas = bounds.map(|bounds| Area { bounds, classes: Default::default() }).to_vec();
+    let mut needs = wavetank_detect::Needs { areas, wide_releases: false };
     loop {
         let rules = Rules {
             same_value: true,
@@ -49,7 +50,7 @@ pub fn inspect(program: &Program, schedule: u64) -> (Vec<(u32, Event)>, Evidence
             drains_lds: &[],
             barriers_relay: false,
         };
-        let inspector = Inspector::new(&launch, rules, areas, Usage::default());
+        let inspector = Inspector::new(&launch, rules, needs, Usage::default());
         let recorder = Recorder { kernel, inspector, groups: Vec::new(), group: 0, trace: Vec::new() };
         let mut scheduled = Scheduled::new(&launch, schedule, recorder);
         run(&launch, &mut scheduled);
@@ -57,7 +58,7 @@ pub fn inspect(program: &Program, schedule: u64) -> (Vec<(u32, Event)>, Evidence
         if !inspector.must_restart() {
             return (trace, inspector.finish());
         }
-        areas = inspector.areas().to_vec();
+        needs = inspector.needs().clone();
     }
 }
 

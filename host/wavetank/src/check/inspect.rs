@@ -4,7 +4,7 @@ use wavetank_core::kernel::{AccessOp, Instruction};
 use wavetank_core::legalizer::Explicit;
 use wavetank_core::memory::layout;
 use wavetank_core::plugin::{Machine, Part, Traffic};
-use wavetank_detect::{Area, BarrierRule, Evidence, Inspector, Rules, Scheduled, Usage, UsageTracer};
+use wavetank_detect::{Area, BarrierRule, Evidence, Inspector, Needs, Rules, Scheduled, Usage, UsageTracer};
 
 use super::bounds::lds_bounds;
 use super::subject::Subject;
@@ -69,19 +69,19 @@ impl Subject<'_> {
         let barriers_relay = program.source().triton.is_some() && program.machine().workgroup_span <= Part::ComputeUnit;
         let rules = Rules { same_value: self.options.same_value, barriers, lds_bounds, drains_lds, barriers_relay };
         loop {
-            let (mut areas, mut evidence, mut steps) = (std::mem::take(&mut self.areas), None, 0);
+            let (mut needs, mut evidence, mut steps) = (self.needs.take(), None, 0);
             let mut must_restart = false;
             let outcome = program.drive(dispatch, self.fresh_memory()?, |stage| {
-                let known = if areas.is_empty() { areas_of(stage) } else { areas.clone() };
+                let known = needs.take().unwrap_or_else(|| Needs { areas: areas_of(stage), wide_releases: false });
                 let mut scheduled =
                     Scheduled::new(&stage.launch, seed, Inspector::new(&stage.launch, rules, known, usage.clone()));
                 let ending;
                 (ending, steps) = stage.observe(&run, &mut scheduled, |scheduled| scheduled.observer.must_restart())?;
-                (areas, must_restart) = (scheduled.observer.areas().to_vec(), scheduled.observer.must_restart());
+                (needs, must_restart) = (Some(scheduled.observer.needs().clone()), scheduled.observer.must_restart());
                 evidence = Some(scheduled.observer.finish());
                 Ok(ending)
             })?;
-            self.areas = areas;
+            self.needs = needs;
             if !must_restart {
                 return Ok(Inspection { seed, outcome, evidence, steps });
             }

@@ -144,7 +144,7 @@ pub fn check(
     mend::suggest(&mut subject, program, &mut cases, &known, &seeds)?;
 
     if let (Some(reference), Some(evidence), false) = (&reference, &first.evidence, tried.one_run_suffices) {
-        let mut hunt = Hunt { subject: &mut subject, program, reference, runs: 0, found: Vec::new() };
+        let mut hunt = Hunt { subject: &mut subject, program, reference, runs: 0, transitions: 0, found: Vec::new() };
         if known.is_empty() { hunt.sweep(&evidence.executed) } else { hunt.provoke(&mut cases) }?;
         hunt.found.retain(|case| !known.contains(&case.diagnosis.key));
         tried.allowed += hunt.found.extract_if(.., is_allowed).count();

@@ -3,7 +3,7 @@
 use super::{CheckOptions, DEFAULT_SEEDS};
 use crate::sim::{DeviceMemory, Dispatch, Program, RunOptions, Witness};
 use crate::{Error, Result};
-use wavetank_detect::Area;
+use wavetank_detect::Needs;
 
 /// A later run is given up after this many times the instructions of the first, and this many more.
 const PATIENCE_FACTOR: u64 = 20;
@@ -21,8 +21,8 @@ pub(super) struct Subject<'a> {
     pub options: &'a CheckOptions<'a>,
     /// The limits on each run.
     pub run: RunOptions<'a>,
-    /// What runs so far have shown of how each buffer is used.
-    pub areas: Vec<Area>,
+    /// What runs so far have shown to need tracking.
+    pub needs: Option<Needs>,
     /// What a run costs, in instructions.
     pub steps: u64,
     original: &'a DeviceMemory,
@@ -35,8 +35,8 @@ impl<'a> Subject<'a> {
         if dispatch.core_grid().workgroup_count() > u32::MAX.into() {
             return Err(Error::new(format!("a launch that is checked may have at most {} workgroups", u32::MAX)));
         }
-        let (areas, warnings) = Default::default();
-        Ok(Self { dispatch, options, run: options.run, areas, steps: 0, original, scratch: None, warnings })
+        let (needs, warnings) = Default::default();
+        Ok(Self { dispatch, options, run: options.run, needs, steps: 0, original, scratch: None, warnings })
     }
 
     /// Sets the limits of later runs by the `steps` that the first took.

@@ -1,14 +1,16 @@
 //! What a kernel does on the device's own queues and caches.
 
 mod anomaly;
+mod listeners;
 
-use wavetank_core::hierarchy::{Cause, Event, Listener, Request, Stale, Work};
+use wavetank_core::hierarchy::{Listener, Stale};
 use wavetank_core::kernel::{AccessOp, Instruction};
 use wavetank_core::legalizer::{MemoryOp, OpKind};
 use wavetank_core::weak::{Aim, Options};
 use wavetank_frontend::lower::Amendment;
 
 use anomaly::{Anomaly, Precedence};
+use listeners::{Meter, Staleness};
 
 use super::DEFAULT_SEEDS;
 use super::diagnosis::{Case, Conflict, Diagnosis, Effect, Replay};
@@ -23,6 +25,9 @@ use crate::sim::{Outcome, Program};
 /// The instructions that weak runs may take for one launch, as counted in its first run.
 const WEAK_STEPS: u64 = 20_000_000;
 
+/// The transitions that they may really take. Waves that contend for a lock do far more in a weak run than in the first.
+const WEAK_TRANSITIONS: u64 = 20_000_000;
+
 /// The weak runs of one launch.
 pub(super) struct Hunt<'a, 'b> {
     pub subject: &'a mut Subject<'b>,
@@ -31,33 +36,10 @@ pub(super) struct Hunt<'a, 'b> {
     pub reference: &'a Reference,
     /// The runs so far.
     pub runs: usize,
+    /// The transitions of the model in them.
+    pub transitions: u64,
     /// Faults that only weak runs met.
     pub found: Vec<Case>,
-}
-
-/// Keeps the first stale read of some instructions; the first that a cache is to blame for, if there is one.
-struct Staleness<'a> {
-    pcs: &'a [u32],
-    first: Option<Stale>,
-}
-
-impl Listener for Staleness<'_> {
-    fn follows(&mut self, request: &Request) -> bool {
-        !self.first.is_some_and(blames_cache)
-            && matches!(request.work, Work::Access(transfer) if self.pcs.contains(&transfer.pc))
-    }
-
-    fn hear(&mut self, event: &Event<'_>) {
-        if let Event::Stale(&stale) = *event
-            && (self.first.is_none() || blames_cache(stale))
-        {
-            self.first = Some(stale);
-        }
-    }
-}
-
-fn blames_cache(stale: Stale) -> bool {
-    !matches!(stale.cause, Cause::Queued { .. })
 }
 
 impl Hunt<'_, '_> {
@@ -69,8 +51,11 @@ impl Hunt<'_, '_> {
             let Some(conflict) = &case.conflict else { continue };
             // What the kernel should give is what it gives once it is mended.
             let mended = if case.fix.is_empty() { None } else { self.result_of(&amended(self.program, &case.fix)?)? };
-            let mut harm = None;
+            let (mut harm, runs_before) = (None, self.runs);
             for &replay in &schedules {
+                if self.is_spent() {
+                    break;
+                }
                 let mut staleness = Staleness { pcs: &conflict.pcs, first: None };
                 let outcome = self.run(self.program, replay, &conflict.pcs, &mut staleness)?;
                 harm = harm.or_else(|| {
@@ -83,7 +68,11 @@ impl Hunt<'_, '_> {
                     break;
                 }
             }
-            case.diagnosis.sightings[0].effect = harm.unwrap_or(Effect::Latent { schedules: schedules.len() });
+            case.diagnosis.sightings[0].effect = match (harm, self.runs - runs_before) {
+                (Some(harm), _) => harm,
+                (None, 0) => Effect::Present,
+                (None, schedules) => Effect::Latent { schedules },
+            };
         }
         Ok(())
     }
@@ -111,6 +100,9 @@ impl Hunt<'_, '_> {
         };
         let atomics: Vec<u32> = (0..kernel.code.len() as u32).filter(is_atomic).collect();
         for replay in self.schedules(1) {
+            if self.is_spent() {
+                break;
+            }
             let outcome = self.run(self.program, replay, &atomics, &mut ())?;
             let Some(difference) = self.difference(&outcome, self.reference) else { continue };
             let mut precedence = Precedence::new(self.waves_per_group());
@@ -123,6 +115,10 @@ impl Hunt<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    fn is_spent(&self) -> bool {
+        self.subject.options.seeds.is_none() && self.transitions > WEAK_TRANSITIONS
     }
 
     /// The runs to spend on each of so many `targets`: first some that `run` can replay, then aimed ones.
@@ -142,11 +138,16 @@ impl Hunt<'_, '_> {
         listener: &mut dyn Listener,
     ) -> Result<Outcome> {
         let aim = Aim { instructions: if replay.aimed { targets } else { &[] }, addresses: &[] };
-        let (dispatch, run) = (self.subject.dispatch, self.subject.run);
+        let (dispatch, mut run) = (self.subject.dispatch, self.subject.run);
+        if self.subject.options.seeds.is_none() {
+            run.max_steps = run.max_steps.min(Some(2 * WEAK_STEPS));
+        }
+        let listener = &mut Meter { listener, transitions: &mut self.transitions };
         let schedule = Options { seed: replay.seed, aim, ..Options::default() };
         let outcome = program.run_weak(dispatch, self.subject.fresh_memory()?, &run, schedule, listener)?;
-        self.runs += 1;
+        self.runs += usize::from(outcome.limit.is_none());
         if outcome.limit.is_some() {
+            self.transitions += WEAK_TRANSITIONS;
             self.subject.warn("a weak schedule ran far longer than the first run, and was cut short");
         }
         let noted =
@@ -242,8 +243,14 @@ impl Hunt<'_, '_> {
 
     /// Whether `trial` gives the agreed result in every weak schedule.
     fn holds(&mut self, trial: &Program) -> Result<bool> {
-        let mut hunt =
-            Hunt { subject: self.subject, program: trial, reference: self.reference, runs: 0, found: Vec::new() };
+        let mut hunt = Hunt {
+            subject: self.subject,
+            program: trial,
+            reference: self.reference,
+            runs: 0,
+            transitions: 0,
+            found: Vec::new(),
+        };
         let accesses =
             (0..).zip(trial.kernel().code).filter(|(_, instruction)| matches!(instruction, Instruction::Access { .. }));
         let accesses: Vec<u32> = accesses.map(|(pc, _)| pc).collect();

@@ -1,5 +1,6 @@
 //! The tests that cross crates, as one binary. `tests/run` installs the tools that they need.
 
+mod check;
 mod command_line;
 mod compiler;
 mod devices;

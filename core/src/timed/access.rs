@@ -7,7 +7,7 @@ use super::caches::{Kind, Request};
 use super::coalesce::Pieces;
 use super::pace::Ready;
 use super::pipe::{Fifo, Pipe, Service};
-use super::turn::{TooEarly, Turn};
+use super::turn::{CACHE_SLACK, TooEarly, Turn, UNIT_SLACK};
 use super::{Conflict, Floors, Phases, Plan, Route};
 use crate::fault::LaneFault;
 use crate::hierarchy::{Carver, chunks_for};
@@ -115,7 +115,7 @@ impl Turn<'_, '_> {
             Segment::Global | Segment::Private | Segment::Spill => vector,
         };
         let leaves = if hoisted { self.pace.cursor.max(ready.cycle()).max(stored) } else { self.pace.clock };
-        self.keep_close(leaves)?;
+        self.keep_within(if access.segment == Segment::Group { UNIT_SLACK } else { CACHE_SLACK }, leaves)?;
         self.leaves = leaves.max(core::mem::take(&mut self.earliest));
         if !hoisted {
             self.pace.stored[usize::from(access.segment == Segment::Group)] = leaves;
@@ -273,6 +273,9 @@ impl Turn<'_, '_> {
                 let skips =
                     device.plan.machine.skips(order.kind, device.plan.program.sequences[access.order as usize].bits);
                 let (now, leaves, mut done) = (self.now, begins + cycles - 1, 0);
+                if pieces.count() > 1 {
+                    device.caches.prepare(&self.seat, pieces.addresses());
+                }
                 for address in pieces.addresses() {
                     let kind = match access.op {
                         AccessOp::Load => Kind::Read,

@@ -102,6 +102,12 @@ impl<'a> Caches<'a> {
         self.levels[0].caches[seat.caches[0] as usize].pipe.serve(now, Service::of(cycles))
     }
 
+    /// See [`Tags::prepare`]. The outermost of the machine's levels is too large for the host's nearest caches.
+    #[inline(always)]
+    pub fn prepare(&self, seat: &Seat, addresses: impl Iterator<Item = u64>) {
+        self.levels[self.outermost].prepare(seat.caches[self.outermost] as usize, addresses);
+    }
+
     /// Sends a request that has [entered](Self::enter) on from level `first`. Returns when the wave has its answer.
     #[inline(always)]
     pub fn send<S: Simd>(&mut self, simd: S, seat: &Seat, first: usize, mut request: Request) -> u64 {
@@ -131,10 +137,12 @@ impl<'a> Caches<'a> {
                 }
                 let (way, hit) = tags.look_up(simd, cache, request.address);
                 *if hit { &mut traffic.hits } else { &mut traffic.misses } += 1;
-                if !hit {
-                    *tags.arrival(way) = 0;
+                let mut arrival = 0;
+                match (request.kind, hit) {
+                    (Kind::Write, false) => tags.expect(way, 0),
+                    (Kind::Read | Kind::Atomic(_), true) => arrival = tags.arrival(way, request.now),
+                    _ => {}
                 }
-                let arrival = *tags.arrival(way);
                 if request.kind != Kind::Read && tags.soil(way) {
                     let line = Request { kind: Kind::Write, bytes: line_bytes, ..request };
                     request.leaves = self.pay_write_back(simd, seat, level, line);
@@ -153,7 +161,7 @@ impl<'a> Caches<'a> {
         };
         let mut done = arrival.max(request.leaves + u64::from(latency) + translation);
         for level in crate::wave::set_bits(filling.into()) {
-            *self.levels[level].arrival(ways[level]) = done;
+            self.levels[level].expect(ways[level], done);
         }
         if let Kind::Atomic(lanes) = request.kind {
             performer = Some((level, lanes));
@@ -234,9 +242,10 @@ impl<'a> Caches<'a> {
         *if hit { &mut traffic.hits } else { &mut traffic.misses } += 1;
         if !hit {
             request.bytes = tags.parameters.line_bytes;
-            *self.scalar.arrival(way) = self.refill_scalar(simd, seat, request);
+            let arrival = self.refill_scalar(simd, seat, request);
+            self.scalar.expect(way, arrival);
         }
-        (*self.scalar.arrival(way)).max(request.leaves + u64::from(self.scalar.parameters.latency))
+        self.scalar.arrival(way, request.now).max(request.leaves + u64::from(self.scalar.parameters.latency))
     }
 
     #[inline(never)]

@@ -97,7 +97,7 @@ pub struct Parameters {
     pub topology: Topology,
     /// Between two instructions of one wave, at least.
     pub issue_period: u32,
-    /// Between the starts of two waves on one die.
+    /// Between the starts of two waves in one shader engine.
     pub dispatch_interval: u32,
     /// From the moment that a workgroup has room to its first instruction.
     pub dispatch_latency: u32,

@@ -37,8 +37,8 @@ pub enum Progress {
     Finished,
     /// No workgroup can ever progress.
     Deadlock,
-    /// It has reached [`MAX_CYCLES`].
-    OutOfTime,
+    /// It has reached [`MAX_CYCLES`], or its limit on steps.
+    Limit,
 }
 
 /// The places for workgroups.
@@ -129,14 +129,15 @@ impl<'a> Run<'a> {
         run
     }
 
-    /// Runs a round, in which every wave that can has a turn. The time that takes is bounded.
-    pub fn advance(&mut self) -> Result<Progress, Fault> {
+    /// Runs a round, in which every wave that can has a turn. The time that takes is bounded. It is cut short once
+    /// waves have run more than `max_steps` instructions in all.
+    pub fn advance(&mut self, max_steps: u64) -> Result<Progress, Fault> {
         let per_wave = ROUND_STEPS[usize::from(self.device.memory.polled)];
         let (steps, horizon) = (self.steps + MIN_ROUND_STEPS.max(per_wave * self.paces.len() as u64), self.horizon);
         (self.device.memory.changed, self.device.memory.polled) = (self.steps == 0, false);
         while let Some((now, wave)) = self.agenda.first() {
-            if now >= MAX_CYCLES {
-                return Ok(Progress::OutOfTime);
+            if now >= MAX_CYCLES || self.steps > max_steps {
+                return Ok(Progress::Limit);
             } else if self.steps >= steps && now > horizon {
                 return Ok(if self.is_stuck() { Progress::Deadlock } else { Progress::Running });
             }
@@ -176,9 +177,11 @@ impl<'a> Run<'a> {
         let (watch, mut slot) = self.groups.slot(group);
         *watch = Watch::NEW;
         slot.start(&program.launch, placement);
+        let engines = parameters.topology.shader_engines_per_die;
+        let interval = Service(Service::of(parameters.dispatch_interval.into()).0 / u64::from(engines));
         for wave in waves {
             if self.groups.waves[wave].state() != WaveState::Finished {
-                let begins = self.dispatch_pipes[die].serve(now, Service::of(parameters.dispatch_interval.into()));
+                let begins = self.dispatch_pipes[die].serve(now, interval);
                 let started = begins + u64::from(parameters.dispatch_latency);
                 self.paces[wave] = Pace { clock: started, cursor: started, started, ..Pace::default() };
                 self.device.caches.totals.waves += 1;

@@ -44,7 +44,7 @@ pub(super) struct Cache {
     age: Age,
 }
 
-/// One bit for each way.
+/// One chunk, which the set's tags follow. Each mask has one bit for each way.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Set {
@@ -54,6 +54,9 @@ struct Set {
     used: u64,
     hand: u64,
     age: Age,
+    /// The last of its lines' arrivals. It is mostly past, which saves the host a look at theirs.
+    settled: u64,
+    padding: [u64; 2],
 }
 
 /// A way of a set, which has just been looked up.
@@ -68,24 +71,20 @@ pub(super) struct Tags<'a> {
     pub caches: &'a mut [Cache],
     sets_per_cache: u32,
     chunks_per_set: usize,
-    sets: &'a mut [Set],
-    lines: &'a mut [Chunk],
+    sets: &'a mut [Chunk],
     arrivals: &'a mut [u64],
 }
 
 impl<'a> Tags<'a> {
-    /// Sets in each cache, and chunks of tags in each set.
+    /// Sets in each cache, and chunks in each set.
     fn geometry(parameters: &CacheParameters) -> (u32, usize) {
-        ((parameters.lines / parameters.ways).max(1), (parameters.ways as usize).div_ceil(CHUNK_LANES))
+        ((parameters.lines / parameters.ways).max(1), 1 + (parameters.ways as usize).div_ceil(CHUNK_LANES))
     }
 
     pub fn chunks(parameters: &CacheParameters, caches: usize) -> usize {
         let (sets, chunks) = Self::geometry(parameters);
         let sets = sets as usize * caches;
-        chunks_for::<Cache>(caches)
-            + chunks_for::<Set>(sets)
-            + sets * chunks
-            + chunks_for::<u64>(sets * parameters.ways as usize)
+        chunks_for::<Cache>(caches) + sets * chunks + chunks_for::<u64>(sets * parameters.ways as usize)
     }
 
     pub fn new(parameters: &CacheParameters, caches: usize, carver: &mut Carver<'a>) -> Self {
@@ -96,26 +95,44 @@ impl<'a> Tags<'a> {
             caches: carver.take(caches),
             sets_per_cache,
             chunks_per_set,
-            sets: carver.take(sets),
-            lines: carver.take(sets * chunks_per_set),
+            sets: carver.take(sets * chunks_per_set),
             arrivals: carver.take(sets * parameters.ways as usize),
         }
+    }
+
+    /// The number of the line at `address`, and the set of `cache` that may hold it.
+    #[inline(always)]
+    fn locate(&self, cache: usize, address: u64) -> (u32, usize) {
+        let (line, sets) = (line_number(address, self.parameters.line_bytes.ilog2()), self.sets_per_cache);
+        // Consecutive lines take consecutive sets, so a buffer that fits does fit, but no stride keeps to one set.
+        let turned = line % sets + scatter(line / sets, sets);
+        (line, cache * sets as usize + turned.min(turned.wrapping_sub(sets)) as usize)
+    }
+
+    /// Set `index`, and its tags.
+    #[inline(always)]
+    fn set(&mut self, index: usize) -> (&mut Set, &mut [Chunk]) {
+        let (set, lines) = self.sets[index * self.chunks_per_set..][..self.chunks_per_set].split_at_mut(1);
+        (bytemuck::cast_mut(&mut set[0]), lines)
+    }
+
+    /// Brings the sets for `addresses` into the host's cache all at once, instead of one look-up after another.
+    #[inline(always)]
+    pub fn prepare(&self, cache: usize, addresses: impl Iterator<Item = u64>) {
+        let starts = addresses.map(|address| self.locate(cache, address).1 * self.chunks_per_set);
+        core::hint::black_box(starts.fold(0, |all, start| all | self.sets[start].0[0] | self.sets[start + 1].0[0]));
     }
 
     /// Finds the line at `address` in `cache`, or else gives it a way. Returns that, and whether it was there.
     #[inline(always)]
     pub fn look_up<S: Simd>(&mut self, simd: S, cache: usize, address: u64) -> (Way, bool) {
-        let (line, sets) = (line_number(address, self.parameters.line_bytes.ilog2()), self.sets_per_cache);
-        // Consecutive lines take consecutive sets, so a buffer that fits does fit, but no stride keeps to one set.
-        let turned = line % sets + scatter(line / sets, sets);
-        let index = cache * sets as usize + (if turned < sets { turned } else { turned - sets }) as usize;
-        let (set, age) = (&mut self.sets[index], self.caches[cache].age);
+        let ((line, index), age, ways) = (self.locate(cache, address), self.caches[cache].age, self.parameters.ways);
+        let (set, lines) = self.set(index);
         if set.age != age {
             set.dirty = if set.age.write_backs == age.write_backs { set.dirty } else { 0 };
             set.valid = if set.age.invalidations == age.invalidations { set.valid } else { set.dirty };
             set.age = age;
         }
-        let lines = &mut self.lines[index * self.chunks_per_set..][..self.chunks_per_set];
         let mut found = 0;
         for (position, chunk) in lines.iter().enumerate() {
             found |= u32x16::simd_from(simd, chunk.0).simd_eq(line).to_bitmask() << (position * CHUNK_LANES);
@@ -125,21 +142,33 @@ impl<'a> Tags<'a> {
             set.used |= found;
             return (Way { set: index, way: found.trailing_zeros() }, true);
         }
-        let way = set.replace(u64::MAX >> (u64::BITS - self.parameters.ways));
+        let way = set.replace(u64::MAX >> (u64::BITS - ways));
         lines[way as usize / CHUNK_LANES].0[way as usize % CHUNK_LANES] = line;
         (Way { set: index, way }, false)
     }
 
-    /// When the line's bytes arrive, or did.
+    /// When the line's bytes arrive, or any cycle up to `now` if they have.
     #[inline(always)]
-    pub fn arrival(&mut self, Way { set, way }: Way) -> &mut u64 {
-        &mut self.arrivals[set * self.parameters.ways as usize + way as usize]
+    pub fn arrival(&mut self, Way { set, way }: Way, now: u64) -> u64 {
+        if self.set(set).0.settled <= now {
+            0
+        } else {
+            self.arrivals[set * self.parameters.ways as usize + way as usize]
+        }
+    }
+
+    /// Says when the bytes of a new line arrive.
+    #[inline(always)]
+    pub fn expect(&mut self, Way { set, way }: Way, arrival: u64) {
+        self.arrivals[set * self.parameters.ways as usize + way as usize] = arrival;
+        let settled = &mut self.set(set).0.settled;
+        *settled = arrival.max(*settled);
     }
 
     /// Marks a line as dirty. Returns whether it was clean.
     #[inline(always)]
     pub fn soil(&mut self, Way { set, way }: Way) -> bool {
-        let dirty = &mut self.sets[set].dirty;
+        let dirty = &mut self.set(set).0.dirty;
         core::mem::replace(dirty, *dirty | 1 << way) >> way & 1 == 0
     }
 

@@ -9,16 +9,17 @@ use super::pipe::Service;
 use super::plan::Seat;
 use super::{Listener, Plan, Stall, Tally, Weight};
 use crate::fault::LaneFault;
+use crate::hierarchy::Program;
 use crate::kernel::{Instruction, Reg, Special};
 use crate::legalizer::{CacheOp, Explicit, MemoryOp, Step};
 use crate::memory::{FlatMemory, Issue, Memory};
 use crate::observe::Position;
 use crate::plugin::Effect;
 
-/// How far a wave may get ahead of the run before it uses memory. That bounds how far requests are out of order.
-const SLACK: u64 = 48;
-/// The same before it branches, which bounds the work that it books on its SIMD in one piece.
-const BRANCH_SLACK: u64 = 256;
+/// How far a wave may get ahead of the run before it uses the caches. That bounds how far requests are out of order.
+pub(super) const CACHE_SLACK: u64 = 48;
+/// The same before it branches or uses LDS, which bounds the work that it books in its compute unit in one piece.
+pub(super) const UNIT_SLACK: u64 = 256;
 
 /// The wave must wait for the run to reach this cycle.
 pub(super) struct TooEarly(pub u64);
@@ -141,13 +142,8 @@ impl Turn<'_, '_> {
 
     /// Lets the wave go on only if the run is within `slack` of `cycle`.
     #[inline(always)]
-    fn keep_within(&self, slack: u64, cycle: u64) -> Result<(), TooEarly> {
+    pub fn keep_within(&self, slack: u64, cycle: u64) -> Result<(), TooEarly> {
         if cycle <= self.now + slack { Ok(()) } else { Err(TooEarly(cycle)) }
-    }
-
-    #[inline(always)]
-    pub fn keep_close(&self, cycle: u64) -> Result<(), TooEarly> {
-        self.keep_within(SLACK, cycle)
     }
 
     #[inline(always)]
@@ -171,19 +167,24 @@ impl Turn<'_, '_> {
     /// Takes the wave up to `instruction`, and through it unless it is an access.
     #[inline(never)]
     fn reach(&mut self, instruction: &Instruction, pc: u32, frame: u32) -> Result<(), TooEarly> {
-        let program = self.device.plan.program;
-        let (kernel, sequences) = (&program.launch.kernel, program.sequences);
+        let Program { launch, sequences, explicit } = &self.device.plan.program;
+        let (accesses, matrices, sequences, explicit) =
+            (launch.kernel.accesses, launch.kernel.matrices, *sequences, *explicit);
         if let Some(index) = self.pace.after.checked_sub(1) {
-            self.follow(&sequences[kernel.accesses[index as usize].order as usize].after, pc - 1)?;
+            self.follow(&sequences[accesses[index as usize].order as usize].after, pc - 1)?;
             (self.pace.after, self.pace.steps_done) = (0, 0);
         }
         match *instruction {
             Instruction::Alu { dst, src, .. } | Instruction::CrossLane { dst, src, .. } => {
-                return Ok(self.compute(pc, frame, dst, src));
+                self.compute(pc, frame, dst, src);
+                return Ok(());
             }
-            Instruction::Move { dst, src, .. } => return Ok(self.compute(pc, frame, dst, [src])),
+            Instruction::Move { dst, src, .. } => {
+                self.compute(pc, frame, dst, [src]);
+                return Ok(());
+            }
             Instruction::Matrix { index } => {
-                let matrix = &kernel.matrices[index as usize];
+                let matrix = &matrices[index as usize];
                 let operands = matrix.operands().into_iter().flatten();
                 let ready = operands.fold(Ready::default(), |latest, &reg| latest.max(*self.register(frame, reg)));
                 let ready = self.issue(pc, ready);
@@ -194,21 +195,20 @@ impl Turn<'_, '_> {
                 if value == Special::Clock {
                     self.pace.cursor = self.pace.clock;
                 }
-                return Ok(self.compute(pc, frame, dst, []));
+                self.compute(pc, frame, dst, []);
+                return Ok(());
             }
             Instruction::Access { index } => {
-                let sequence = &sequences[kernel.accesses[index as usize].order as usize];
+                let sequence = &sequences[accesses[index as usize].order as usize];
                 self.follow(&sequence.before, pc)?;
                 self.admit(index, frame)?;
                 (self.pace.after, self.pace.steps_done) = (if sequence.after.is_empty() { 0 } else { index + 1 }, 0);
                 return Ok(());
             }
-            Instruction::Fence { order } => self.follow(&sequences[order as usize].before, pc)?,
-            Instruction::Barrier { order, .. } => {
+            Instruction::Fence { order } | Instruction::Barrier { order, .. } => {
                 self.follow(&sequences[order as usize].before, pc)?;
-                self.keep_close(self.pace.clock)?;
             }
-            Instruction::Explicit { index } => match program.explicit[index as usize] {
+            Instruction::Explicit { index } => match explicit[index as usize] {
                 Explicit::Cache(op) => self.cache_op(op, pc)?,
                 Explicit::Wait(limits) => {
                     let counters = self.device.plan.machine.counters.len();
@@ -224,9 +224,9 @@ impl Turn<'_, '_> {
             | Instruction::ResizeStack { top: reg } => {
                 let ready = self.ready(frame, [reg]);
                 self.await_result(ready);
-                self.keep_within(BRANCH_SLACK, self.pace.clock)?;
+                self.keep_within(UNIT_SLACK, self.pace.clock)?;
             }
-            Instruction::Jump { .. } => self.keep_within(BRANCH_SLACK, self.pace.clock)?,
+            Instruction::Jump { .. } => self.keep_within(UNIT_SLACK, self.pace.clock)?,
             Instruction::Return | Instruction::Halt | Instruction::Trap { .. } => {}
         }
         self.spend(self.device.plan.weights[pc as usize]);
@@ -254,7 +254,7 @@ impl Turn<'_, '_> {
     fn cache_op(&mut self, op: CacheOp, pc: u32) -> Result<(), TooEarly> {
         let Plan { machine, counted, .. } = self.device.plan;
         let instruction = &machine.cache_instructions[usize::from(op.instruction)];
-        self.keep_close(self.pace.clock)?;
+        self.keep_within(CACHE_SLACK, self.pace.clock)?;
         let mut done =
             self.device.caches.maintain(&self.seat, instruction.effect, machine.reach(op), self.now, self.pace.clock);
         if instruction.effect.contains(Effect::WRITE_BACK) {

@@ -104,7 +104,7 @@ impl Experiment {
             Self::Strided(stride) => {
                 let (rounds, buffers, shape) = (256, session.zeroed(&[4 * KIB, 256 * stride])?, Shape::linear(1, 1024));
                 let cycles = added(|scale| {
-                    Ok(session.launch("strided", shape, &buffers, &[stride, 0, scale * rounds])?.cycles as f64)
+                    Ok(session.launch("strided", shape, &buffers, &[stride, scale * rounds])?.cycles as f64)
                 })?;
                 Ok(cycles / f64::from(rounds * 1024 / 32))
             }

@@ -90,25 +90,27 @@ KERNEL three_point(double* a, const double* b) {
 KERNEL copy(double* a, const double* b) { a[item()] = b[item()]; }
 
 // Each workgroup of 256 reads `rounds` blocks of 16 KiB, out of `blocks`.
-__device__ static void sum_blocks(double* out, const double* data, u32 blocks, u32 rounds) {
-    double sum = 0;
+__device__ static void sum_blocks(u32x2* out, const u32x2* data, u32 blocks, u32 rounds) {
+    u32x2 sum = 0;
     for (u32 round = 0; round < rounds; round++) {
-        const double* block = data + (round * gridDim.x + blockIdx.x * 37 + round) % blocks * 2048;
+        const u32x2* block = data + (round * gridDim.x + blockIdx.x * 37 + round) % blocks * 2048 + threadIdx.x;
 #pragma unroll
-        for (u32 i = 0; i < 8; i++) sum += block[i * 256 + threadIdx.x];
+        for (u32 i = 0; i < 8; i++) sum += block[i * 256];
     }
-    if (sum == 123.0) *out = sum;
+    if (sum.x == 123 && sum.y == 456) *out = sum;
 }
 
-KERNEL sweep(double* out, const double* data, u32 blocks, u32 rounds) { sum_blocks(out, data, blocks, rounds); }
-KERNEL sweep_lds(double* out, const double*, u32 blocks, u32 rounds) { sum_blocks(out, (double*)lds, blocks, rounds); }
+KERNEL sweep(u32x2* out, const u32x2* data, u32 blocks, u32 rounds) { sum_blocks(out, data, blocks, rounds); }
+KERNEL sweep_lds(u32x2* out, const u32x2*, u32 blocks, u32 rounds) { sum_blocks(out, (u32x2*)lds, blocks, rounds); }
 
-// `zero` keeps the compiler from seeing that every load is the same.
-KERNEL strided(float* out, const float* data, u32 stride, u32 zero, u32 rounds) {
+KERNEL strided(float* out, const float* data, u32 stride, u32 rounds) {
     float sum = 0;
     for (u32 round = 0; round < rounds; round += 8) {
 #pragma unroll
-        for (u32 i = 0; i < 8; i++) sum += (data + zero * (round + i))[threadIdx.x % 64 * stride];
+        for (u32 i = 0; i < 8; i++) {
+            sum += data[threadIdx.x % 64 * stride];
+            asm volatile("" ::: "memory");
+        }
     }
     out[threadIdx.x] = sum;
 }

@@ -142,10 +142,10 @@ fn bandwidth() -> Vec<Point> {
     for (device, streams, caches) in devices {
         for ((name, kernel, arrays), figures) in kernels.into_iter().zip(streams) {
             for (threads, figure) in [64, 256, 512].into_iter().zip(figures) {
-                // The round trips of few waves gave CDNA's latencies, and the best rates gave the efficiencies.
+                // The round trips of few waves gave latencies, and the best rates gave the efficiencies.
                 let is_input = match (device, threads) {
-                    ("rx6900xt", _) => (name, threads) == ("read", 512),
                     (_, 64) => arrays == 1,
+                    ("rx6900xt", _) => (name, threads) == ("read", 512),
                     _ => (name, threads) == ("init", 512),
                 };
                 points.push(

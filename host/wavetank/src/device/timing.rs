@@ -54,8 +54,8 @@ tables! {
     launch: LaunchTiming {
         /// What a launch takes besides running its waves.
         nanoseconds: u32 = 2000, 0..=1_000_000_000;
-        /// Between the starts of two waves on one die.
-        wave_interval: u32 = 1, 0..=MAX_LATENCY;
+        /// Between the starts of two waves in one shader engine.
+        wave_interval: u32 = 2, 0..=MAX_LATENCY;
         /// From the moment that a workgroup has room until it has its arguments and runs.
         workgroup_latency: u32 = 300, 0..=MAX_LATENCY;
         /// Whether buffers that fit the last-level cache start there, as they do when a launch is repeated.

@@ -27,7 +27,11 @@ pub(super) fn of(timing: &Timing, summary: &Summary) -> Vec<Load> {
         ("LDS banks", counters.lds_cycles, units),
         ("LDS ports", totals.lds_port_cycles, pairs),
         ("busiest atomic unit", totals.atomic_cycles, 1),
-        ("dispatch", totals.waves * u64::from(parameters.dispatch_interval), topology.dies.into()),
+        (
+            "dispatch",
+            totals.waves * u64::from(parameters.dispatch_interval),
+            (topology.dies * topology.shader_engines_per_die).into(),
+        ),
         (&levels[0].name, totals.first_level_cycles, timing.caches[0]),
         ("memory", parameters.memory.bandwidth.cycles(bytes(levels.len() - 1)), 1),
     ];

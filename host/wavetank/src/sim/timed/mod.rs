@@ -18,6 +18,11 @@ use crate::{Error, Result};
 pub use counters::{Counters, LaunchCounters, LevelCounters, StallCycles, Summary};
 pub use residency::{Limit, Residency};
 
+/// A run of this many waves leaps about its storage, and is faster with huge pages.
+const DENSE_WAVES: usize = 1 << 10;
+/// Storage of more chunks than these is mostly stacks that are never touched.
+const DENSE_CHUNKS: usize = 1 << 22;
+
 /// The time that a launch took on its device, and where that went.
 #[derive(Clone, Debug)]
 pub struct Timing {
@@ -79,6 +84,9 @@ fn run(
     let mut chunks = Storage::of_chunks(sizes.chunks).filter(|_| sizes.waves <= MAX_WAVES).ok_or_else(|| {
         Error::new(format!("the host has no room for the {} waves that the device runs at once", sizes.waves))
     })?;
+    if sizes.chunks <= DENSE_CHUNKS && sizes.waves >= DENSE_WAVES {
+        chunks = chunks.dense();
+    }
     let (mut units, mut groups) = (vec![Unit::default(); sizes.units], vec![Resident::VACANT; sizes.groups]);
     let (mut waves, mut tallies) = (vec![Wavefront::VACANT; sizes.waves], vec![Tally::default(); weights.len()]);
     let storage = timed::Storage {
@@ -91,13 +99,13 @@ fn run(
     let listener = listener.map(|listener| listener as &mut dyn Listener);
     let mut run = Run::new(plan, storage, stage.space, options.simd.level(), listener);
     loop {
-        let progress = match run.advance() {
+        let progress = match run.advance(options.max_steps.unwrap_or(u64::MAX)) {
             Ok(Progress::Finished) => break,
             Ok(progress) => progress,
             Err(fault) => return Ok(Ending::Fault(fault)),
         };
         let (steps, (retired, undispatched)) = (run.steps(), run.workgroups());
-        if progress != Progress::Running || options.max_steps.is_some_and(|most| steps > most) {
+        if progress != Progress::Running {
             let waves = Standstill::counting(launch, retired, undispatched, run.running());
             return Ok(if progress == Progress::Deadlock {
                 Ending::Deadlock(waves)

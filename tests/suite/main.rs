@@ -23,5 +23,6 @@ mod plugins;
 mod run;
 mod sim;
 mod support;
+mod timed;
 mod triton;
 mod weak;

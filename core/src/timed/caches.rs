@@ -137,12 +137,7 @@ impl<'a> Caches<'a> {
                 }
                 let (way, hit) = tags.look_up(simd, cache, request.address);
                 *if hit { &mut traffic.hits } else { &mut traffic.misses } += 1;
-                let mut arrival = 0;
-                match (request.kind, hit) {
-                    (Kind::Write, false) => tags.expect(way, 0),
-                    (Kind::Read | Kind::Atomic(_), true) => arrival = tags.arrival(way, request.now),
-                    _ => {}
-                }
+                let arrival = tags.arrival(way, request.now);
                 if request.kind != Kind::Read && tags.soil(way) {
                     let line = Request { kind: Kind::Write, bytes: line_bytes, ..request };
                     request.leaves = self.pay_write_back(simd, seat, level, line);
@@ -161,7 +156,7 @@ impl<'a> Caches<'a> {
         };
         let mut done = arrival.max(request.leaves + u64::from(latency) + translation);
         for level in crate::wave::set_bits(filling.into()) {
-            self.levels[level].expect(ways[level], done);
+            self.levels[level].expect(ways[level], request.now, done);
         }
         if let Kind::Atomic(lanes) = request.kind {
             performer = Some((level, lanes));
@@ -243,7 +238,7 @@ impl<'a> Caches<'a> {
         if !hit {
             request.bytes = tags.parameters.line_bytes;
             let arrival = self.refill_scalar(simd, seat, request);
-            self.scalar.expect(way, arrival);
+            self.scalar.expect(way, request.now, arrival);
         }
         self.scalar.arrival(way, request.now).max(request.leaves + u64::from(self.scalar.parameters.latency))
     }

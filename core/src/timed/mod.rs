@@ -17,6 +17,7 @@ mod agenda;
 mod banks;
 mod caches;
 mod coalesce;
+mod echo;
 mod pace;
 mod parameters;
 mod pipe;

@@ -5,11 +5,11 @@ use bytemuck::{Pod, Zeroable};
 use super::access::Units;
 use super::agenda::Agenda;
 use super::caches::Caches;
+use super::echo::{Echo, Suspect};
 use super::pace::{COUNTER_DEPTH, Pace, Ready};
 use super::parameters::MAX_CACHES;
 use super::{Parameters, Route, Tally, Weight};
-use crate::dispatch::Unit;
-use crate::fast::Resident;
+use crate::dispatch::{Unit, Workgroup};
 use crate::hierarchy::{Program, chunks_for};
 use crate::kernel::Chunk;
 use crate::legalizer::Counters;
@@ -76,7 +76,7 @@ pub struct Storage<'a> {
     /// The units that hold workgroups.
     pub units: &'a mut [Unit],
     /// The resident workgroups.
-    pub groups: &'a mut [Resident],
+    pub groups: &'a mut [Workgroup],
     /// Their waves.
     pub waves: &'a mut [Wavefront],
     /// Registers, LDS, times and tags.
@@ -124,6 +124,8 @@ impl<'a> Plan<'a> {
         let waves = groups * slot.waves;
         let times = chunks_for::<u64>(Agenda::words(waves))
             + chunks_for::<u64>(groups)
+            + chunks_for::<Suspect>(groups)
+            + chunks_for::<Echo>(waves)
             + chunks_for::<Pace>(waves)
             + chunks_for::<Seat>(waves)
             + chunks_for::<Ready>(waves * self.times_per_wave());

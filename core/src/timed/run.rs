@@ -8,13 +8,13 @@ use heapless::Vec;
 use super::access::Units;
 use super::agenda::Agenda;
 use super::caches::Caches;
+use super::echo::{Echo, Suspect};
 use super::pace::{Pace, Ready};
 use super::pipe::{Pipe, Service};
 use super::plan::Seat;
 use super::turn::{Device, Turn};
 use super::{Listener, MAX_CYCLES, MAX_DIES, Plan, Stall, Storage, Totals};
-use crate::dispatch::{Dispatcher, Slot};
-use crate::fast::{Resident, Watch};
+use crate::dispatch::{Dispatcher, Slot, Workgroup};
 use crate::fault::Fault;
 use crate::hierarchy::Carver;
 use crate::kernel::Chunk;
@@ -44,7 +44,7 @@ pub enum Progress {
 /// The places for workgroups.
 struct Groups<'a> {
     layout: SlotLayout,
-    residents: &'a mut [Resident],
+    residents: &'a mut [Workgroup],
     waves: &'a mut [Wavefront],
     chunks: &'a mut [Chunk],
 }
@@ -56,17 +56,10 @@ impl Groups<'_> {
     }
 
     #[inline(always)]
-    fn slot(&mut self, group: usize) -> (&mut Watch, Slot<'_>) {
+    fn slot(&mut self, group: usize) -> Slot<'_> {
         let (waves, chunks) = (self.waves_of(group), self.layout.chunks());
-        let Resident { group: workgroup, watch } = &mut self.residents[group];
-        (
-            watch,
-            Slot {
-                group: workgroup,
-                waves: &mut self.waves[waves],
-                storage: &mut self.chunks[group * chunks..][..chunks],
-            },
-        )
+        let storage = &mut self.chunks[group * chunks..][..chunks];
+        Slot { group: &mut self.residents[group], waves: &mut self.waves[waves], storage }
     }
 }
 
@@ -81,6 +74,8 @@ pub struct Run<'a> {
     agenda: Agenda<'a>,
     /// For each workgroup, the latest cycle at which one of its waves reached a barrier or ended.
     arrivals: &'a mut [u64],
+    suspects: &'a mut [Suspect],
+    echoes: &'a mut [Echo],
     paces: &'a mut [Pace],
     seats: &'a mut [Seat],
     times: &'a mut [Ready],
@@ -116,6 +111,8 @@ impl<'a> Run<'a> {
             dispatch_pipes: [Pipe::default(); MAX_DIES],
             agenda: Agenda::new(carver.take(Agenda::words(waves))),
             arrivals: carver.take(storage.groups.len()),
+            suspects: carver.take(storage.groups.len()),
+            echoes: carver.take(waves),
             paces: carver.take(waves),
             seats: carver.take(waves),
             times: carver.take(waves * plan.times_per_wave()),
@@ -142,16 +139,16 @@ impl<'a> Run<'a> {
                 return Ok(if self.is_stuck() { Progress::Deadlock } else { Progress::Running });
             }
             let group = wave / self.groups.layout.waves;
-            if self.groups.residents[group].group.is_running() {
+            if self.groups.residents[group].is_running() {
                 with_simd!(self.level, simd => self.take_turn(simd, group, wave, now))?;
             } else {
                 self.agenda.set(wave, None);
-                self.dispatchers[self.seats[wave].die as usize].retire(self.groups.residents[group].group.placement);
+                self.dispatchers[self.seats[wave].die as usize].retire(self.groups.residents[group].placement);
                 self.device.caches.totals.cycles = now;
                 self.dispatch(group, now);
             }
         }
-        let finished = self.groups.residents.iter().all(|resident| !resident.group.is_running());
+        let finished = self.groups.residents.iter().all(|resident| !resident.is_running());
         Ok(if finished { Progress::Finished } else { Progress::Deadlock })
     }
 
@@ -161,10 +158,14 @@ impl<'a> Run<'a> {
             self.epoch += 1;
             return false;
         }
-        (0..self.arrivals.len()).fold(true, |all, group| {
-            let (watch, mut slot) = self.groups.slot(group);
-            all & (!slot.group.is_running() || watch.observe(self.epoch, &self.device.plan.program.launch, &mut slot))
-        })
+        let (launch, mut all) = (&self.device.plan.program.launch, true);
+        for (group, (suspect, echoes)) in
+            self.suspects.iter_mut().zip(self.echoes.chunks_mut(launch.slot.waves)).enumerate()
+        {
+            let mut slot = self.groups.slot(group);
+            all &= !slot.group.is_running() || suspect.observe(self.epoch, launch, &mut slot, echoes);
+        }
+        all
     }
 
     /// Starts the next workgroup of a die, if it has one, in its vacant place `group`.
@@ -174,9 +175,7 @@ impl<'a> Run<'a> {
         // Other workgroups can tell that one has ended.
         self.device.memory.changed = true;
         let Some(placement) = self.dispatchers[die].dispatch() else { return };
-        let (watch, mut slot) = self.groups.slot(group);
-        *watch = Watch::NEW;
-        slot.start(&program.launch, placement);
+        self.groups.slot(group).start(&program.launch, placement);
         let engines = parameters.topology.shader_engines_per_die;
         let interval = Service(Service::of(parameters.dispatch_interval.into()).0 / u64::from(engines));
         for wave in waves {
@@ -216,7 +215,7 @@ impl<'a> Run<'a> {
             resumes: 0,
         };
 
-        let mut slot = self.groups.slot(group).1;
+        let mut slot = self.groups.slot(group);
         let (steps, arrived) = (slot.waves[index].steps, slot.group.barrier.arrived());
         slot.waves[index].deadline = u64::MAX;
         slot.waves[index].handle(WaveEvent::Scheduled);
@@ -236,18 +235,17 @@ impl<'a> Run<'a> {
         }
         let mut due = (state == WaveState::Paused).then_some(turn.resumes + delay);
         let opens = *arrival + u64::from(turn.device.plan.parameters.barrier_latency);
-        let mut ended = 0;
         if state == WaveState::Finished {
             let reported = turn.reports().drained(all_counters);
             turn.await_result(reported);
-            ended = turn.pace.clock;
+            let ended = turn.pace.clock;
             turn.device.caches.totals.wave_cycles += ended - turn.pace.started;
             if let Some(listener) = &mut turn.device.listener {
                 listener.lived(wave, workgroup, turn.pace.started..ended);
             }
         }
         self.paces[wave] = turn.pace;
-        if ended > 0 && !self.groups.residents[group].group.is_running() {
+        if !self.groups.residents[group].is_running() {
             due = self.paces[self.groups.waves_of(group)].iter().map(|pace| pace.clock).max();
         }
         self.schedule(wave, due);
@@ -261,7 +259,7 @@ impl<'a> Run<'a> {
     fn open_barrier(&mut self, group: usize, opens: u64) {
         for (wave, index) in self.groups.waves_of(group).zip(0..) {
             let (wavefront, pace) = (&mut self.groups.waves[wave], &mut self.paces[wave]);
-            if wavefront.state() == WaveState::AtBarrier && !self.groups.residents[group].group.barrier.holds(index) {
+            if wavefront.state() == WaveState::AtBarrier && !self.groups.residents[group].barrier.holds(index) {
                 wavefront.handle(WaveEvent::BarrierOpened);
                 self.device.stall(wave, &mut pace.clock, opens, wavefront.pc() - 1, Stall::Barrier);
                 pace.cursor = pace.clock;
@@ -285,9 +283,7 @@ impl<'a> Run<'a> {
     pub fn running(&mut self) -> impl Iterator<Item = Slot<'_>> {
         let Groups { layout, residents, waves, chunks } = &mut self.groups;
         let places = residents.iter_mut().zip(waves.chunks_mut(layout.waves)).zip(chunks.chunks_mut(layout.chunks()));
-        places
-            .map(|((resident, waves), storage)| Slot { group: &mut resident.group, waves, storage })
-            .filter(|slot| slot.group.is_running())
+        places.map(|((group, waves), storage)| Slot { group, waves, storage }).filter(|slot| slot.group.is_running())
     }
 
     /// The counts so far.

@@ -54,9 +54,11 @@ struct Set {
     used: u64,
     hand: u64,
     age: Age,
-    /// The last of its lines' arrivals. It is mostly past, which saves the host a look at theirs.
+    /// The ways whose lines may still be on their way. The host need not look at the others' arrivals.
+    pending: u64,
+    /// The last of those arrivals.
     settled: u64,
-    padding: [u64; 2],
+    padding: u64,
 }
 
 /// A way of a set, which has just been looked up.
@@ -149,20 +151,22 @@ impl<'a> Tags<'a> {
 
     /// When the line's bytes arrive, or any cycle up to `now` if they have.
     #[inline(always)]
-    pub fn arrival(&mut self, Way { set, way }: Way, now: u64) -> u64 {
-        if self.set(set).0.settled <= now {
-            0
-        } else {
-            self.arrivals[set * self.parameters.ways as usize + way as usize]
+    pub fn arrival(&mut self, Way { set: index, way }: Way, now: u64) -> u64 {
+        let set = self.set(index).0;
+        if set.pending >> way & 1 == 0 || set.settled <= now {
+            return 0;
         }
+        core::hint::cold_path();
+        self.arrivals[index * self.parameters.ways as usize + way as usize]
     }
 
-    /// Says when the bytes of a new line arrive.
+    /// Says, at cycle `now`, when the bytes of a new line arrive. Otherwise they are there at once.
     #[inline(always)]
-    pub fn expect(&mut self, Way { set, way }: Way, arrival: u64) {
-        self.arrivals[set * self.parameters.ways as usize + way as usize] = arrival;
-        let settled = &mut self.set(set).0.settled;
-        *settled = arrival.max(*settled);
+    pub fn expect(&mut self, Way { set: index, way }: Way, now: u64, arrival: u64) {
+        self.arrivals[index * self.parameters.ways as usize + way as usize] = arrival;
+        let set = self.set(index).0;
+        set.pending = if set.settled <= now { 0 } else { set.pending } | 1 << way;
+        set.settled = set.settled.max(arrival);
     }
 
     /// Marks a line as dirty. Returns whether it was clean.
@@ -196,6 +200,7 @@ impl Set {
         let passed = if self.used & ways == ways { ways } else { (u64::MAX >> (63 - distance)).rotate_left(hand) };
         self.used &= !passed;
         self.dirty &= !(1 << way);
+        self.pending &= !(1 << way);
         self.valid |= 1 << way;
         self.hand = ((way + 1) % u64::BITS).into();
         way

@@ -54,6 +54,24 @@ kernel void relay(global atomic_uint* flags) {
     atomic_store_explicit(&flags[group], group + 1, memory_order_release, memory_scope_device);
 }
 
+// Waits for ever, with pauses that grow and start again, so the waves drift apart.
+kernel void back_off(global atomic_uint* flags) {
+    for (uint pause = 1; !atomic_load_explicit(flags, memory_order_acquire, memory_scope_device); pause = pause % 7 + 1) {
+        for (uint i = 0; i < pause; i++) atomic_load_explicit(&flags[1], memory_order_relaxed, memory_scope_device);
+    }
+}
+
+// One wave counts in LDS for a long time, while the rest wait for it.
+kernel void slow_count(global uint* out, uint rounds) {
+    volatile local uint count;
+    if (get_local_id(0) == 0) count = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    while (count < rounds) {
+        if (get_local_id(0) == 0) count++;
+    }
+    *out = count;
+}
+
 // Barriers, divergence, LDS and global atomics, private arrays and calls, with no race.
 __attribute__((noinline)) uint mix(uint a, uint b) { return (a ^ b) * 2654435761u >> 7; }
 

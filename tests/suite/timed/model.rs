@@ -164,6 +164,13 @@ fn waiting_workgroups_finish_if_they_fit_and_deadlock_if_not() {
 }
 
 #[test]
+fn drifting_waves_are_found_stuck_and_slow_ones_are_not() {
+    let stuck = timed("-k back_off --grid 1024 --block 1024 -a u32[2] --max-steps 20000000").exits(1).json();
+    assert_eq!(stuck["findings"][0]["kind"], "deadlock");
+    timed("-k slow_count --grid 256 -a u32[1] -a u32:30000").success();
+}
+
+#[test]
 fn faults_and_limits_end_a_run() {
     let overrun = timed("-k scale --grid 64 -a f32[64] -a f32[64] -a u32:2").exits(1).json();
     assert_eq!(overrun["findings"][0]["kind"], "out-of-bounds");

@@ -18,7 +18,7 @@ impl Point {
     }
 
     /// At the clock that gpu-benches reports.
-    fn as_clocked(self) -> Self {
+    fn clocked(self) -> Self {
         let clocks = [("mi100", 1430), ("mi300x", 2092), ("rx6900xt", 2560)];
         Self { clock_mhz: clocks.into_iter().find(|&(device, _)| device == self.device).map(|(_, mhz)| mhz), ..self }
     }
@@ -160,7 +160,7 @@ fn bandwidth() -> Vec<Point> {
             measured.map(|((name, bytes), figure)| point(device, name, sweep(bytes), figure).input(bytes >= MIB)),
         );
     }
-    points.into_iter().map(Point::as_clocked).collect()
+    points.into_iter().map(Point::clocked).collect()
 }
 
 fn kernels() -> Vec<Point> {

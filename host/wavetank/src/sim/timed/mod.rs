@@ -6,8 +6,7 @@ mod residency;
 mod routes;
 mod weights;
 
-use wavetank_core::dispatch::Unit;
-use wavetank_core::fast::Resident;
+use wavetank_core::dispatch::{Unit, Workgroup};
 use wavetank_core::plugin::Part;
 use wavetank_core::timed::{self, Listener, MAX_WAVES, Parameters, Plan, Progress, Run, Tally, Totals, Weight};
 use wavetank_core::wave::Wavefront;
@@ -87,7 +86,7 @@ fn run(
     if sizes.chunks <= DENSE_CHUNKS && sizes.waves >= DENSE_WAVES {
         chunks = chunks.dense();
     }
-    let (mut units, mut groups) = (vec![Unit::default(); sizes.units], vec![Resident::VACANT; sizes.groups]);
+    let (mut units, mut groups) = (vec![Unit::default(); sizes.units], vec![Workgroup::VACANT; sizes.groups]);
     let (mut waves, mut tallies) = (vec![Wavefront::VACANT; sizes.waves], vec![Tally::default(); weights.len()]);
     let storage = timed::Storage {
         units: &mut units,

@@ -134,7 +134,9 @@ def main() -> None:
     print("|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         speeds, costs = zip(*(compare(options, launch, Path(scratch)) for launch in launches), strict=True)
-    print(f"| Geometric mean | | | | {statistics.geometric_mean(speeds):.0f} | {statistics.geometric_mean(costs):.2f} |")
+    print(
+        f"| Geometric mean | | | | {statistics.geometric_mean(speeds):.0f} | {statistics.geometric_mean(costs):.2f} |"
+    )
 
 
 if __name__ == "__main__":

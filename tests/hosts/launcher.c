@@ -2,6 +2,7 @@
 //
 //   build FILE OPTIONS          builds a program, which the later steps use
 //   run KERNEL GRID BLOCK N     launches a kernel N times, and prints what clFinish returns
+//   read                        makes later runs wait with a blocking read instead
 //   offset N                    sets the global offset of later launches
 //   show B                      prints the first element of buffer B
 //   release B                   releases buffer B
@@ -41,6 +42,7 @@ int main(int count, char **word) {
     cl_mem buffers[4];
     cl_program program = NULL;
     size_t offset = 0;
+    int reads = 0;
     start();
     for (size_t i = 0; i < COUNT(buffers); i++) buffers[i] = buffer_of(1024 * sizeof(cl_int), NULL);
     for (char **end = word++ + count; word < end;) {
@@ -56,8 +58,13 @@ int main(int count, char **word) {
             for (cl_uint i = 0; i < parameters; i++) pass(kernel, i, buffers[i]);
             for (long i = atol(word[3]); i > 0; i--)
                 OK(clEnqueueNDRangeKernel(queue, kernel, 1, &offset, &grid, &block, 0, NULL, NULL));
-            printf("%s: %d\n", word[0], clFinish(queue));
+            int first;
+            printf("%s: %d\n", word[0],
+                   reads ? clEnqueueReadBuffer(queue, buffers[0], CL_TRUE, 0, sizeof first, &first, 0, NULL, NULL)
+                         : clFinish(queue));
             word += 4;
+        } else if (!strcmp(step, "read")) {
+            reads = 1;
         } else if (!strcmp(step, "offset")) {
             offset = atol(*word++);
         } else if (!strcmp(step, "show")) {

@@ -213,3 +213,10 @@ fn an_sdk_is_written_again_in_place_and_over_nothing_else() {
     Run::of(&mut project.wavetank("sdk rocm")).refused(&["bin/hipcc is in the way"]);
     assert_eq!(fs::read_dir(project.0.path("rocm")).unwrap().count(), 1);
 }
+
+#[test]
+fn hipcc_lists_dependencies_and_preprocesses() {
+    let project = Project::new(Headers::BuiltIn);
+    assert_says(&project.shell("hipcc -MM cmake/sum.hip").success().stdout, &["sum.o: cmake/sum.hip"]);
+    assert_says(&project.shell("hipcc -E cmake/sum.hip").success().stdout, &["__threadfence()"]);
+}

@@ -1,11 +1,12 @@
 //! Reading the user's files, and replacing them so that a failure leaves them as they were.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use crate::compiler::Language;
 use crate::{Error, Result};
 
 /// The whole of a file, unless it has more than `limit_mib` MiB.
@@ -22,14 +23,37 @@ pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
     bytes.ok_or_else(|| Error::new(format!("{} is larger than the limit of {limit_mib} MiB", path.display())))
 }
 
-/// Makes `bytes` the contents of a file, in one step.
-pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let replace = || {
-        let target = writable(path)?;
-        stage(&target, |mut file| file.write_all(bytes))?
-            .map_or(Ok(()), |file| Ok(file.into_temp_path().persist(target)?))
-    };
-    replace().map_err(|cause| Error::io("write", path, cause))
+/// A file for a command to write, found fit before a long run so that the run is not lost to a mistyped folder.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Destination(PathBuf);
+
+impl Destination {
+    /// For anything but an array. A slip after an option must not cost the user a kernel, a launch file or some data.
+    pub fn new(path: &Path) -> Result<Self> {
+        refuse_input(path, &["npy"])?;
+        writable(path).map(Self).map_err(|cause| Error::io("write", path, cause))
+    }
+
+    /// Replaces the file, in one step, with what `fill` writes.
+    pub fn write(&self, fill: impl Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let buffered = |file: &File| {
+            let mut out = BufWriter::new(file);
+            fill(&mut out).and_then(|()| out.flush())
+        };
+        let replace = || stage(&self.0, buffered)?.map_or(Ok(()), |file| Ok(file.into_temp_path().persist(&self.0)?));
+        replace().map_err(|cause| Error::io("write", &self.0, cause))
+    }
+}
+
+/// Refuses to write to a file whose name says that it is source code, a file that users write, or one of `others`.
+pub(crate) fn refuse_input(path: &Path, others: &[&str]) -> Result<()> {
+    const WRITTEN_BY_USERS: [&str; 10] = ["toml", "litmus", "h", "hpp", "cuh", "inc", "c", "cc", "cpp", "py"];
+    let is = |kind: &&str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
+    if Language::of(path).is_ok() || WRITTEN_BY_USERS.iter().chain(others).any(is) {
+        let error = Error::new(format!("{} is named like an input, which would be overwritten", path.display()));
+        return Err(error.help("give the output another extension"));
+    }
+    Ok(())
 }
 
 /// What `path` leads to through any links, if that can be written.

@@ -20,4 +20,5 @@ pub mod sim;
 mod source;
 
 pub use error::{Error, Result, closest};
+pub use files::Destination;
 pub use source::{Source, plain_name};

@@ -37,11 +37,6 @@ impl Packed {
         bytemuck::cast_slice(&self.0)
     }
 
-    /// Writes that file. A failure leaves an existing one as it was.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        files::replace(path, self.bytes())
-    }
-
     /// The image, as an embedded core sees it.
     pub fn open(&self) -> Result<Image<'_>> {
         Image::open(self.bytes()).map_err(Error::new)

@@ -244,10 +244,11 @@ fn is_library(location: &Location) -> bool {
     FOLDERS.iter().any(|folder| file.contains(folder))
 }
 
-/// `file` relative to the working directory, if it lies there.
+/// `file` relative to the working directory, if it lies there and that is not the root.
 fn shortened(file: &Path) -> &Path {
     [std::env::current_dir().unwrap_or_default(), ".".into()]
         .iter()
+        .filter(|here| here.parent().is_some())
         .find_map(|here| file.strip_prefix(here).ok())
         .unwrap_or(file)
 }

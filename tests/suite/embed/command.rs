@@ -46,8 +46,9 @@ fn what_cannot_be_packed_leaves_files_as_they_were() {
     let files = ["image", "launch.toml", "kernel.CL"].map(|name| scratch.write(name, "old"));
     scratch.wavetank(&format!("pack {} --grid 1 -o image", example("hello"))).refused(&["printf"]);
     scratch.wavetank(&format!("{} -d gfx1250 -o image", saxpy(4))).refused(&["gfx1250"]);
-    scratch.wavetank(&format!("{} -o launch.toml", saxpy(4))).refused(&["launch.toml is an input"]);
-    scratch.wavetank(&format!("{} -o kernel.CL", saxpy(4))).refused(&["kernel.CL is an input"]);
+    scratch.wavetank(&format!("{} -o launch.toml", saxpy(4))).refused(&["launch.toml is named like an input"]);
+    scratch.wavetank(&format!("{} -o header.h", saxpy(4))).refused(&["header.h is named like an input"]);
+    scratch.wavetank(&format!("{} -o kernel.CL", saxpy(4))).refused(&["kernel.CL is named like an input"]);
     scratch.wavetank(&format!("{} -o missing/image", saxpy(4))).refused(&["cannot write missing/image"]);
     let overflow = scratch.wavetank(&format!("{} --lds 1000000 -o image --json", saxpy(4))).exits(1);
     assert_eq!(overflow.json()["findings"][0]["kind"], "lds-overflow");

@@ -93,3 +93,10 @@ fn only_a_read_that_stays_in_a_buffers_padding_lets_the_launch_go_on() {
     let run = exec(&scratch, "launcher build k.cl -cl-std=CL2.0 run far 1 1 1 run store 1 1 1").exits(1);
     assert_eq!(run.stdout, format!("far: {OUT_OF_RESOURCES}\nstore: {OUT_OF_RESOURCES}\n"));
 }
+
+#[test]
+fn a_blocking_read_fails_with_a_code_that_clients_do_not_retry() {
+    const ERROR_FOR_EVENTS_IN_WAIT_LIST: i32 = -14;
+    let run = exec(&scratch(), "launcher build steps.cl '' read run overrun 64 64 1 run bump 1 1 1").exits(1);
+    assert_eq!(run.stdout, format!("overrun: {ERROR_FOR_EVENTS_IN_WAIT_LIST}\nbump: 0\n"));
+}

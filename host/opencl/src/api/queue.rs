@@ -78,7 +78,8 @@ pub fn submit(queue: &Ref<Queue>, command: Command, count: u32, waits: In<cl_eve
     let blocking = command.blocking;
     let event = enqueue(queue, command, waits);
     if blocking {
-        event.wait().and(queue.take_failure())?;
+        // Not the launch's own code, which clients take for a lack of memory, and answer by quietly trying again.
+        event.wait().and(queue.take_failure().or(Err(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)))?;
     }
     if !out.is_null() {
         out.set(event.give().to_c());

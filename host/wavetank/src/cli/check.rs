@@ -12,7 +12,7 @@ use wavetank::compiler::Language;
 use wavetank::device::Device;
 use wavetank::launch::{Bound, Launch, Outputs};
 use wavetank::sim::{Program, RunOptions, counted};
-use wavetank::{Error, Result, Source};
+use wavetank::{Destination, Error, Result, Source};
 
 use super::launch_options::LaunchOptions;
 use super::options::{DeviceOptions, Input, compiler};
@@ -64,6 +64,7 @@ impl Check {
         let launch = self.launch.apply(self.input.open()?);
         let console = &Console { json: console.json || launch.json };
         let all = self.device.several(&launch)?;
+        let log = self.sarif.as_deref().map(Destination::new).transpose()?;
         use_threads(launch.threads)?;
 
         let by_device = all.len() >= self.shard.count();
@@ -135,9 +136,8 @@ impl Check {
         } else {
             show(&survey.diagnoses, &rows, console)
         }?;
-        if let Some(path) = &self.sarif {
-            let log = format!("{:#}\n", sarif(&survey.diagnoses, is_complete));
-            std::fs::write(path, log).map_err(|cause| Error::io("write", path, cause))?;
+        if let Some(log) = log {
+            log.write(|out| writeln!(out, "{:#}", sarif(&survey.diagnoses, is_complete)))?;
         }
         Ok(match (survey.diagnoses.is_empty(), is_complete) {
             (false, _) => Status::Fault,

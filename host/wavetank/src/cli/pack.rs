@@ -12,7 +12,7 @@ use wavetank::launch::Launch;
 use wavetank::pack::Packer;
 use wavetank::report::Finding;
 use wavetank::sim::Program;
-use wavetank::{Error, Result};
+use wavetank::{Destination, Error, Result};
 use wavetank_core::embed::{Fast, Weak};
 use wavetank_core::image;
 
@@ -48,7 +48,7 @@ impl Pack {
     pub fn run(self, console: &Console) -> Result<Status> {
         let launch = self.launch.apply(self.input.open()?);
         let console = &Console { json: console.json || launch.json };
-        refuse_input(&self.output)?;
+        let output = Destination::new(&self.output)?;
         let Launch { mode, seed, threads, max_steps, saves, .. } = &launch;
         if mode.is_some() || seed.is_some() || threads.is_some() || max_steps.is_some() || !saves.is_empty() {
             console
@@ -70,7 +70,7 @@ impl Pack {
         let file = packer.finish()?;
         let image = file.open()?;
         let rows: Vec<_> = image.devices().zip(packed).map(Row::new).collect::<Result<_>>()?;
-        file.save(&self.output)?;
+        output.write(|out| out.write_all(file.bytes()))?;
 
         skipped
             .iter()
@@ -124,14 +124,4 @@ fn show_faults(findings: &[Finding], console: &Console) -> Result<Status> {
         findings.iter().for_each(|finding| console.report(finding));
     }
     Ok(Status::Fault)
-}
-
-/// A slip after `-o` must not cost the user a kernel, a launch file or some data.
-fn refuse_input(output: &Path) -> Result<()> {
-    let is = |kind| output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
-    if output.exists() && (Language::of(output).is_ok() || is("toml") || is("npy")) {
-        let error = Error::new(format!("{} is an input of wavetank's, so no image replaces it", output.display()));
-        return Err(error.help("name the image after -o, such as `-o kernel.wti`"));
-    }
-    Ok(())
 }

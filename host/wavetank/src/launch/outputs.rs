@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use super::{Bound, npy};
-use crate::files::{stage, writable};
+use crate::files::{refuse_input, stage, writable};
 use crate::sim::BufferId;
 use crate::{Error, Result};
 
@@ -37,6 +37,7 @@ impl Outputs {
         let mut outputs: Vec<(BufferId, PathBuf)> = Vec::new();
         for Save { buffer, path } in saves {
             let id = find(buffer, bound).map_err(|error| error.about(format!("cannot save {}", path.display())))?;
+            refuse_input(path, &[])?;
             let target = writable(path).map_err(|cause| Error::io("write", path, cause))?;
             if outputs.iter().any(|(_, other)| *other == target) {
                 return Err(Error::new(format!("two buffers would be saved to {}", path.display())));

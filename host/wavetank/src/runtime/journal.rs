@@ -59,7 +59,10 @@ pub struct Report {
 impl Report {
     pub(super) fn of_finding(finding: Finding, kernel: &str, capture: Option<&Path>) -> Self {
         let sides = if matches!(finding.kind, Kind::Race | Kind::LdsRace) { 2 } else { 1 };
-        let mut places: Vec<_> = finding.places.iter().take(sides).map(|place| (&place.file, place.line)).collect();
+        // Each process shortens paths for its own working folder.
+        let whole = |file: &Path| std::path::absolute(file).unwrap_or_else(|_| file.into());
+        let mut places: Vec<_> =
+            finding.places.iter().take(sides).map(|place| (whole(&place.file), place.line)).collect();
         // Which side of a race comes first varies from launch to launch.
         places.sort();
         let cause = format!("{} {kernel} {places:?}", finding.kind.name());

@@ -38,7 +38,10 @@ impl Sdk {
         let only_lists = arguments.iter().any(|argument| argument == "-###");
         let is_ours = |job: &Job| job.makes_device_code() || (call.relocatable && job.links());
         if only_lists || !planned.status.success() || !jobs.iter().any(is_ours) {
-            return run(&mut clang(call.default_processors.get(..1).unwrap_or_default()));
+            // Text for the host and text for the device, as of `-E` or `-M`, would need a bundler to join them.
+            let is_text = !only_lists && jobs.iter().any(Job::bundles);
+            let mut command = clang(call.default_processors.get(..1).unwrap_or_default());
+            return run(command.args(is_text.then_some("--cuda-host-only")));
         }
         remarks.iter().filter(|line| call.verbose || line.contains("warning: ")).for_each(|line| show(line));
         jobs.into_iter().try_fold(ExitStatus::default(), |so_far, job| match so_far.success() {
@@ -50,12 +53,11 @@ impl Sdk {
 
 impl Job {
     fn carry_out(mut self, call: &Call) -> Result<ExitStatus> {
-        let program = Path::new(&self.0[0]).file_name().unwrap_or_default().to_string_lossy().into_owned();
         if self.makes_device_code() {
             self.compile_for_device(call)
         } else if self.has("elf64_amdgpu") {
             self.pass_on().map(|()| ExitStatus::default())
-        } else if program.starts_with("clang-offload-bundler") {
+        } else if self.bundles() {
             self.bundle(if call.relocatable { Form::Relocatable } else { Form::Linked }).map(|()| ExitStatus::default())
         } else {
             if call.relocatable && self.has(BUNDLE) {
@@ -70,6 +72,10 @@ impl Job {
 
     fn makes_device_code(&self) -> bool {
         self.has("-fcuda-is-device") && self.has("-emit-obj")
+    }
+
+    fn bundles(&self) -> bool {
+        Path::new(&self.0[0]).file_name().unwrap_or_default().to_string_lossy().starts_with("clang-offload-bundler")
     }
 
     fn links(&self) -> bool {

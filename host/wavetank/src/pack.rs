@@ -1,7 +1,6 @@
 //! Writing [images](wavetank_core::image) for an embedded core.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use bytemuck::Zeroable;
 use wavetank_core::image::Image;
@@ -15,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::report::Finding;
 use crate::sim::{Argument, DeviceMemory, Dispatch, Ending, Program};
-use crate::{Error, Result, files};
+use crate::{Error, Result};
 
 /// An image that is being written.
 #[derive(Debug)]

@@ -151,3 +151,18 @@ fn variables_start_with_their_initial_values() {
     let program = program(&source(&module(&[variables, &kernel("k", body)].concat())), "k", "mi300x");
     assert_eq!(output(&program, [1; 2], &[0], 9), [2, 0, 3, 0, 0, 0, 4, 5, 6]);
 }
+
+#[test]
+fn asynchronous_copies_of_the_device_libraries_run() {
+    let scratch = crate::support::Scratch::new();
+    scratch.write(
+        "copy.cl",
+        "kernel void k(global int *out, global int *in) { local int tile[4];
+             event_t copied = async_work_group_copy(tile, in, 4, 0); wait_group_events(1, &copied);
+             out[get_local_id(0)] = tile[3 - get_local_id(0)]; }",
+    );
+    for level in ["-O0", "-O2"] {
+        let run = scratch.wavetank(&format!("run copy.cl {level} --grid 4 -a i32[4] -a i32[4]:iota")).success();
+        assert!(run.stdout.contains("= 3, 2, 1, 0"), "{}", run.stdout);
+    }
+}

@@ -87,6 +87,7 @@ fn a_fault_leaves_no_profile_and_no_input_is_overwritten() {
     assert!(run.stderr.contains("out-of-bounds") && !scratch.path("page.html").exists());
     for (options, cause) in [
         ("--html ./probes.ll", "would be overwritten"),
+        ("--trace in.npy", "would be overwritten"),
         ("--html same --trace same", "would be overwritten"),
         ("--trace missing/trace.json", "cannot write"),
         ("--mode weak", "always of a timed run"),

@@ -9,7 +9,7 @@ use super::emit::{Output, emit};
 use super::graph::{Graph, Kind};
 use super::translate::{Symbols, Unit};
 use super::{ArgumentBlock, Explicit, Globals, Lowered, Options, passes};
-use crate::ir::{FunctionId, Module};
+use crate::ir::{FunctionId, Module, Variable};
 use crate::{Error, LdsLayout, Signature};
 
 /// The most private memory that a work-item may have.
@@ -39,6 +39,11 @@ pub(super) fn link(module: &Module, kernel: FunctionId, options: &Options) -> Re
             location: None,
             message: "this kernel is declared but not defined".into(),
         });
+    }
+    let has_constructors =
+        |variable: &&Variable| variable.name == "llvm.global_ctors" && module.types.size(variable.ty) > 0;
+    if let Some(list) = module.variables.iter().find(has_constructors) {
+        return Err(Error { line: list.line, location: None, message: "global constructors are not supported".into() });
     }
     let (signature, lds, globals) =
         (Signature::of(module, kernel)?, LdsLayout::of(module, kernel)?, Globals::at(module, options.variables));

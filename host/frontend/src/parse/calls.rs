@@ -64,8 +64,14 @@ impl<'a> Parser<'a> {
     fn checked_call(&self, callee: Operand, result: TypeId, arguments: Box<[Operand]>) -> Op {
         if let Value::Function(id) = callee.value {
             let function = &self.module.functions[id.index()];
-            let params = function.params.iter().map(|param| param.ty);
-            let agrees = function.result == result && accepts(params, function.variadic, &arguments);
+            // Compilers differ on the address space of opaque handles, such as OpenCL's `event_t`.
+            let is_pointer = |ty: TypeId| matches!(self.module.types[ty], Type::Pointer(_));
+            let seen_as = |own, given| if is_pointer(own) && is_pointer(given) { given } else { own };
+            let given = arguments.iter().map(|argument| argument.ty).chain(std::iter::repeat(result));
+            let params: Vec<_> =
+                function.params.iter().zip(given).map(|(param, given)| seen_as(param.ty, given)).collect();
+            let agrees = seen_as(function.result, result) == result
+                && accepts(params.into_iter(), function.variadic, &arguments);
             if !agrees && !function.name.starts_with("llvm.") {
                 let (name, line) = (excerpt(function.name.as_bytes()), function.line);
                 return Op::Unsupported(

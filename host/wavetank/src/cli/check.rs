@@ -12,7 +12,7 @@ use wavetank::compiler::Language;
 use wavetank::device::Device;
 use wavetank::launch::{Bound, Launch, Outputs};
 use wavetank::sim::{Program, RunOptions, counted};
-use wavetank::{Destination, Error, Result, Source};
+use wavetank::{Destination, Result, Source};
 
 use super::launch_options::LaunchOptions;
 use super::options::{DeviceOptions, Input, compiler};

@@ -2,7 +2,7 @@
 //!
 //! A command that reads kernels calls [`Input::open`], [`DeviceOptions::one`] and [`load`], in that order.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use wavetank::compiler::Compiler;
@@ -63,11 +63,6 @@ pub struct Input {
 }
 
 impl Input {
-    /// The file that was named.
-    pub fn file(&self) -> &Path {
-        &self.file
-    }
-
     /// The launch that the file describes, if it is a launch file, overridden by these options.
     pub fn open(&self) -> Result<Launch> {
         let mut launch = Launch::open(&self.file)?;

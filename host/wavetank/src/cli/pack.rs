@@ -1,12 +1,11 @@
 //! `wavetank pack`: a kernel, its launch and some devices as one image for an embedded core.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
-use wavetank::compiler::Language;
 use wavetank::device::Device;
 use wavetank::launch::Launch;
 use wavetank::pack::Packer;

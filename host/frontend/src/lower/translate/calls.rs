@@ -4,7 +4,7 @@ use wavetank_core::kernel::{Instruction as Lowered, TrapCause};
 use wavetank_core::legalizer::OpKind;
 
 use super::{Result, Scalars, Translator, memory};
-use crate::ir::{self, FunctionId, Instruction, Operand, Passing};
+use crate::ir::{self, FunctionId, Instruction, Operand, Passing, TypeId};
 use crate::lower::expand::Scalar;
 use crate::lower::graph::Kind;
 
@@ -15,7 +15,11 @@ const MAX_INLINING_DEPTH: usize = 32;
 
 impl Translator<'_> {
     pub(super) fn call(&mut self, callee: &Operand, arguments: &[Operand], call: &Instruction) -> Result<Scalars> {
-        let ir::Value::Function(id) = callee.value else { return self.real_call(None, Some(callee), arguments, call) };
+        let ir::Value::Function(id) = callee.value else {
+            let operands = [callee].into_iter().chain(arguments).map(|operand| self.values.operand(operand));
+            let operands = operands.collect::<Result<Vec<_>>>()?;
+            return self.real_call(None, operands, call.ty);
+        };
         let function = &self.module.functions[id.index()];
         let name = function.name.escape_debug();
         match (function.name.as_str(), arguments) {
@@ -24,14 +28,27 @@ impl Translator<'_> {
             ("__printf_alloc", [bytes]) if self.values.widths(call.ty)? == [64] => self.printf_record(bytes),
             _ if function.blocks.is_empty() => Err(format!("the function `@{name}` is called but not defined")),
             _ if function.variadic => Err(format!("the variadic function `@{name}` is not supported")),
-            _ if self.reserve_inlining(id) => {
-                let arguments =
-                    arguments.iter().map(|argument| self.values.operand(argument)).collect::<Result<_>>()?;
-                let (arguments, site) = (self.copy_by_value(id, arguments)?, self.graph().site);
-                self.body(id, arguments, Some(site))
+            _ => {
+                let mut passed = Vec::new();
+                for (argument, param) in arguments.iter().zip(&function.params) {
+                    let scalars = self.values.operand(argument)?;
+                    passed.push(self.retyped(&scalars, param.ty)?);
+                }
+                let result = if self.reserve_inlining(id) {
+                    let (arguments, site) = (self.copy_by_value(id, passed)?, self.graph().site);
+                    self.body(id, arguments, Some(site))?
+                } else {
+                    self.real_call(Some(id), passed, function.result)?
+                };
+                self.retyped(&result, call.ty)
             }
-            _ => self.real_call(Some(id), None, arguments, call),
         }
+    }
+
+    /// A call and its callee may give a pointer different address spaces. Its bits are passed as they are.
+    fn retyped(&mut self, scalars: &[Scalar], ty: TypeId) -> Result<Scalars> {
+        let widths = self.values.widths(ty)?;
+        Ok(self.graph().regroup(scalars, &widths))
     }
 
     /// Whether to inline `id`; if so, it is paid for.
@@ -49,18 +66,10 @@ impl Translator<'_> {
         inlines
     }
 
-    fn real_call(
-        &mut self,
-        function: Option<FunctionId>,
-        address: Option<&Operand>,
-        arguments: &[Operand],
-        call: &Instruction,
-    ) -> Result<Scalars> {
-        let mut operands = Vec::new();
-        for operand in address.into_iter().chain(arguments) {
-            operands.extend(self.values.operand(operand)?.into_iter().flat_map(|scalar| scalar.limbs));
-        }
-        let widths = self.values.widths(call.ty)?;
+    /// Without a `function`, the first operand is the callee's address.
+    fn real_call(&mut self, function: Option<FunctionId>, operands: Vec<Scalars>, result: TypeId) -> Result<Scalars> {
+        let operands: Vec<_> = operands.into_iter().flatten().flat_map(|scalar| scalar.limbs).collect();
+        let widths = self.values.widths(result)?;
         let limb_bits: Vec<_> = widths.iter().flat_map(|&bits| Scalar::limb_bits(bits)).collect();
         let mut results = self.graph().effect(Kind::Call(function), &operands, &limb_bits).into_iter();
         let scalar = |bits| Scalar { bits, limbs: results.by_ref().take(Scalar::limb_bits(bits).count()).collect() };

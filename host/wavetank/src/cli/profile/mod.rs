@@ -2,9 +2,7 @@
 
 mod text;
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
@@ -14,7 +12,7 @@ use wavetank::device::Device;
 use wavetank::launch::{Launch, Mode, Outputs};
 use wavetank::profile::{self, MAX_SPANS, Sources};
 use wavetank::sim::{Outcome, Program, RunOptions};
-use wavetank::{Error, Result, Source};
+use wavetank::{Destination, Error, Result, Source};
 
 use super::launch_options::LaunchOptions;
 use super::options::{DeviceOptions, Input, load};
@@ -62,7 +60,11 @@ impl Profile {
         } else if devices.len() > 1 && !launch.saves.is_empty() {
             return Err(Error::new("the buffers of only one device can be saved"));
         }
-        check_destinations([&self.html, &self.trace].into_iter().flatten(), [self.input.file(), &launch.source])?;
+        let [html, trace] = [&self.html, &self.trace].map(|path| path.as_deref().map(Destination::new).transpose());
+        let (html, trace) = (html?, trace?);
+        if html.is_some() && html == trace {
+            return Err(Error::new("the page would be overwritten by the timeline").help("name two files"));
+        }
 
         let mut runs = Runs::default();
         for device in &devices {
@@ -74,13 +76,11 @@ impl Profile {
             return Err(runs.skipped.swap_remove(0).1);
         }
         let sources = Sources::read(&runs.profiles);
-        if let Some(path) = self.html.filter(|_| !runs.profiles.is_empty()) {
-            write(&path, |mut out| {
-                out.write_all(profile::page(&runs.kernel, &runs.profiles, &sources).as_bytes()).and(out.flush())
-            })?;
+        if let Some(html) = html.filter(|_| !runs.profiles.is_empty()) {
+            html.write(|out| out.write_all(profile::page(&runs.kernel, &runs.profiles, &sources).as_bytes()))?;
         }
-        if let Some(path) = self.trace.filter(|_| !runs.profiles.is_empty()) {
-            write(&path, |out| profile::write_trace(&runs.profiles, out))?;
+        if let Some(trace) = trace.filter(|_| !runs.profiles.is_empty()) {
+            trace.write(|out| profile::write_trace(&runs.profiles, out))?;
             for profile in runs.profiles.iter().filter(|profile| profile.is_trace_cut()) {
                 console.remark(format!("warning: the timeline of {} ends after {MAX_SPANS} slices", profile.device));
             }
@@ -178,23 +178,4 @@ impl Runs {
             "skipped": Vec::from_iter(self.skipped.iter().map(|(device, cause)| json!({ "device": device, "error": cause }))),
         })
     }
-}
-
-/// Refuses, before a long run, files that cannot be written or that hold something else of this command.
-fn check_destinations<'a>(paths: impl Iterator<Item = &'a PathBuf>, inputs: [&Path; 2]) -> Result<()> {
-    let mut taken = Vec::from_iter(inputs.iter().filter_map(|input| input.canonicalize().ok()));
-    for path in paths {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let folder = folder.canonicalize().map_err(|cause| Error::io("write", path, cause))?;
-        let real = path.canonicalize().unwrap_or_else(|_| folder.join(path.file_name().unwrap_or_default()));
-        if taken.contains(&real) {
-            return Err(Error::new(format!("{} would be overwritten", path.display())).help("name another file"));
-        }
-        taken.push(real);
-    }
-    Ok(())
-}
-
-fn write(path: &Path, fill: impl FnOnce(BufWriter<File>) -> io::Result<()>) -> Result<()> {
-    File::create(path).and_then(|file| fill(BufWriter::new(file))).map_err(|cause| Error::io("write", path, cause))
 }

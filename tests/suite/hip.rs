@@ -78,6 +78,14 @@ fn a_cmake_project_passes_through_ctest_and_a_missing_release_is_named() {
 }
 
 #[test]
+fn cmake_projects_that_compile_kernels_as_cxx_build_too() {
+    let project = Project::new(Headers::BuiltIn);
+    let configure = r#"cmake -S cmake-cxx -B build --toolchain "$PWD/the sdk/toolchain.cmake" -DGPU_TARGETS=gfx942"#;
+    project.shell(&format!("{configure} && cmake --build build")).success();
+    project.exec("-- sh -c 'build/with_target && build/with_macro'").success();
+}
+
+#[test]
 fn a_makefile_links_relocatable_code_and_builds_a_module() {
     let project = Project::new(Headers::Amd);
     project.shell("make -C make && grep -q expect.h make/main.d").success();
@@ -142,6 +150,15 @@ fn each_fault_is_reported_and_gives_the_program_its_error() {
 }
 
 #[test]
+fn a_fault_in_an_installed_library_of_kernels_is_placed_at_its_own_line() {
+    let scratch = Scratch::new();
+    scratch.write("usr/include/prim/poke.h", "__device__ void poke(int *p) { atomicAdd(p + 9, 1); }\n");
+    scratch.write("k.hip", "#include <prim/poke.h>\n__global__ void k(int *p) { poke(p); }\n");
+    let run = scratch.wavetank("run k.hip -I usr/include --arg i32[1]").exits(1);
+    assert_says(&run.stderr, &["--> usr/include/prim/poke.h:1", "k.hip:2"]);
+}
+
+#[test]
 fn a_cooperative_launch_runs_again_from_its_capture() {
     let project = Project::new(Headers::BuiltIn);
     let run = |line: &str| Run::of(&mut project.wavetank(line));
@@ -166,11 +183,13 @@ fn a_kernel_that_cannot_run_is_refused_at_its_launch_with_the_way_to_rebuild_it(
     // What AMD's own tools make: an object file in a bundle, with or without its bitcode.
     for (flag, name) in [("", "machine"), ("-Xclang -fembed-bitcode=all", "both")] {
         let clang = format!(
-            "clang-22 --driver-mode=g++ -O1 --offload-arch=gfx942 --no-offload-new-driver -no-hip-rt '--hip-path=the sdk' \
-             -include hip/wavetank_prelude.h -D__WAVETANK_HIP_MAJOR=6 --rocm-device-lib-path={} faults.hip",
+            "clang-22 --driver-mode=g++ -O1 --offload-arch=gfx942 --no-offload-new-driver -no-hip-rt \
+             '--hip-path=the sdk' -include hip/wavetank_prelude.h -D__WAVETANK_HIP_MAJOR=6 \
+             --rocm-device-lib-path={} faults.hip",
             device_libs().display()
         );
-        project.shell(&format!("{clang} {flag} --cuda-device-only -S -o - | llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx942 -filetype=obj -o code.o")).success();
+        let assemble = "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=gfx942 -filetype=obj -o code.o";
+        project.shell(&format!("{clang} {flag} --cuda-device-only -S -o - | {assemble}")).success();
         project.0.write("code.hipfb", bundle(&project.0.path("code.o")));
         let host = "--cuda-host-only -Xclang -fcuda-include-gpubinary -Xclang code.hipfb '-Lthe sdk/lib' -lamdhip64";
         project.shell(&format!("{clang} {host} -o {name}")).success();

@@ -236,12 +236,14 @@ fn demangle(symbol: &str, with_parameters: bool) -> Cow<'_, str> {
     parsed.and_then(|parsed| parsed.demangle_with_options(&options).ok()).map_or(symbol.into(), Cow::Owned)
 }
 
-/// Whether a location is in the headers of the compiler, of C++ or of HIP, or in Triton's library.
+/// Whether a location is in the headers of the compiler, of C, of C++ or of HIP, or in Triton's library. Libraries of
+/// kernels, such as rocPRIM, count as the user's wherever they are installed.
 fn is_library(location: &Location) -> bool {
     const FOLDERS: [&str; 6] =
-        ["/lib/clang/", "/include/hip/", "/include/c++/", "/device-libs/", "/usr/include/", "/triton/language/"];
+        ["/lib/clang/", "/include/hip/", "/include/c++/", "/device-libs/", "-linux-gnu/bits/", "/triton/language/"];
     let file = location.file.to_string_lossy();
     FOLDERS.iter().any(|folder| file.contains(folder))
+        || location.file.parent().is_some_and(|folder| folder.ends_with("usr/include"))
 }
 
 /// `file` relative to the working directory, if it lies there and that is not the root.

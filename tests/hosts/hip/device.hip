@@ -19,7 +19,8 @@ struct Empty {};
 
 template <class T, int Times> __global__ void apply(Empty, bool negate, Mixed mixed, T bias) {
     mixed.offsets[1] += threadIdx.x;
-    mixed.out[threadIdx.x] = (negate ? -Times : Times) * mixed.scale * mixed.offsets[threadIdx.x % 3] + mixed.tag + bias;
+    int times = negate ? -Times : Times;
+    mixed.out[threadIdx.x] = times * mixed.scale * mixed.offsets[threadIdx.x % 3] + mixed.tag + bias;
 }
 
 __global__ void reverse(int *values) {
@@ -36,7 +37,8 @@ __global__ void lanes(long long *out) {
     long long sum = threadIdx.x;
     for (int distance = warpSize / 2; distance; distance /= 2) sum += __shfl_down(sum, distance);
     long long results[] = {warpSize, sum, (long long)__ballot(threadIdx.x % 3 == 0), __any(threadIdx.x == 5),
-                           __all(threadIdx.x < 5), __syncthreads_count(threadIdx.x % 2), __shfl_xor(int(threadIdx.x), 6)};
+                           __all(threadIdx.x < 5), __syncthreads_count(threadIdx.x % 2),
+                           __shfl_xor(int(threadIdx.x), 6)};
     if (threadIdx.x == 0) memcpy(out, results, sizeof results);
 }
 
@@ -90,7 +92,9 @@ struct Point : Shape {
 };
 __device__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 
-__global__ void create(Shape **shapes) { shapes[threadIdx.x] = threadIdx.x % 2 ? (Shape *)new Square(threadIdx.x) : new Point; }
+__global__ void create(Shape **shapes) {
+    shapes[threadIdx.x] = threadIdx.x % 2 ? (Shape *)new Square(threadIdx.x) : new Point;
+}
 __global__ void measure(Shape **shapes, int *out) {
     out[threadIdx.x] = shapes[threadIdx.x]->area() + fibonacci(threadIdx.x % 8);
     delete shapes[threadIdx.x];

@@ -142,7 +142,8 @@ static void properties() {
     OK(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0));
     EXPECT(count == 1 && lanes == it.warpSize && units == it.multiProcessorCount);
     EXPECT(it.cooperativeLaunch == 1 && it.managedMemory == 1 && it.maxThreadsPerBlock == 1024);
-    EXPECT(it.maxSharedMemoryPerMultiProcessor == it.sharedMemPerMultiprocessor && it.clockInstructionRate == it.clockRate);
+    EXPECT(it.maxSharedMemoryPerMultiProcessor == it.sharedMemPerMultiprocessor);
+    EXPECT(it.clockInstructionRate == it.clockRate);
 
     hipFuncAttributes needs;
     OK(hipFuncGetAttributes(&needs, (const void *)bounded));

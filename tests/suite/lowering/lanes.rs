@@ -93,3 +93,15 @@ fn lanes_reconverge() {
                 join:\n%after = call i32 @llvm.amdgcn.ballot.i32(i1 true)\n%r = xor i32 %after, %inside";
     assert_eq!(results("rx7900xtx", 32, u64::MAX, call), (0..32).map(|lane| (1 << lane) - 1).collect::<Vec<u32>>());
 }
+
+#[test]
+fn the_exec_register_holds_the_active_lanes() {
+    const MASK: u64 = 0x8000_00f1_0000_1235;
+    let read = |ty: &str, register: &str| format!("call {ty} @llvm.read_register.{ty}(metadata !{{!\"{register}\"}})");
+    let middle = format!("%all = {}\n%moved = lshr i64 %all, 8\n%r = trunc i64 %moved to i32", read("i64", "exec"));
+    for (call, shift) in
+        [(format!("%r = {}", read("i32", "exec_lo")), 0), (middle, 8), (format!("%r = {}", read("i32", "exec_hi")), 32)]
+    {
+        assert_eq!(results("mi300x", 64, MASK, &call)[0], (MASK >> shift) as u32, "{call}");
+    }
+}

@@ -50,7 +50,8 @@ api! {
         count.set(runtime().is_ok().into()).and(runtime().map(drop))
     }
 
-    fn hipGetDevice | hipCtxGetDevice | hipChooseDevice | hipChooseDeviceR0000 | hipChooseDeviceR0600(device: Out<i32>) {
+    fn hipGetDevice | hipCtxGetDevice | hipChooseDevice | hipChooseDeviceR0000
+        | hipChooseDeviceR0600(device: Out<i32>) {
         device.set(0)
     }
 

@@ -28,7 +28,8 @@ struct Configuration {
 
 thread_local! {
     /// A stack, as a launch's arguments may hold other launches. It is never dropped, as destructors may launch too.
-    static CONFIGURATIONS: RefCell<ManuallyDrop<Vec<Configuration>>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
+    static CONFIGURATIONS: RefCell<ManuallyDrop<Vec<Configuration>>> =
+        const { RefCell::new(ManuallyDrop::new(Vec::new())) };
 }
 
 /// The values of a kernel's arguments, given a pointer to each.

@@ -75,7 +75,8 @@ api! {
         let lanes = setting(&kernel)?.1;
         let sizes = (1..=most.div_ceil(lanes)).map(|waves| most.min(waves * lanes));
         let fits = |size| Some((resident_groups(&kernel, size, dynamic_lds).ok()?, size));
-        let (count, size) = sizes.filter_map(fits).max_by_key(|(count, size)| count * size).ok_or(Status::InvalidValue)?;
+        let fullest = sizes.filter_map(fits).max_by_key(|(count, size)| count * size);
+        let (count, size) = fullest.ok_or(Status::InvalidValue)?;
         groups.set(count).and(threads.set(size))
     }
 

@@ -44,8 +44,15 @@ const WITH_A_VALUE: [&str; 16] = [
     "-Xarch_device",
     "-Xarch_host",
 ];
-/// What `hipcc` compiles as HIP.
-const HIPCC_EXTENSIONS: [&str; 6] = ["cpp", "cxx", "cc", "c++", "cu", "cuh"];
+
+/// What `hipcc` takes a file with this `extension` for, as `-x` names it.
+fn hipcc_language(extension: &str) -> &'static str {
+    match extension {
+        "cpp" | "cxx" | "cc" | "c++" | "cu" | "cuh" => "hip",
+        "c" => "c",
+        _ => "none",
+    }
+}
 
 /// The compiler that a build thinks it is calling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -96,7 +103,7 @@ impl Call {
                     has_input = true;
                     let extension = Path::new(file).extension().unwrap_or_default().to_string_lossy();
                     if persona == Persona::Hipcc && !names_language {
-                        call.add(["-x", if HIPCC_EXTENSIONS.contains(&&*extension) { "hip" } else { "none" }]);
+                        call.add(["-x", hipcc_language(&extension)]);
                     }
                     call.add([file]);
                 }

@@ -27,7 +27,8 @@ int main() {
     } packed{2, value};
     size_t size = sizeof packed;
     void *arguments[] = {&packed.times, &packed.value};
-    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &packed, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size, HIP_LAUNCH_PARAM_END};
+    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &packed, HIP_LAUNCH_PARAM_BUFFER_SIZE, &size,
+                     HIP_LAUNCH_PARAM_END};
     OK(hipModuleLaunchKernel(advance, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr));
     OK(hipModuleLaunchKernel(advance, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra));
     OK(hipDeviceSynchronize());

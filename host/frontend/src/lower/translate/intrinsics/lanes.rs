@@ -4,7 +4,7 @@ use wavetank_core::alu::AluOp::*;
 use wavetank_core::kernel::{CrossLaneOp, Width};
 
 use super::Call;
-use crate::ir::{FloatPredicate, IntPredicate, Operand};
+use crate::ir::{self, FloatPredicate, IntPredicate, Operand, TypeId};
 use crate::lower::expand::Scalar;
 use crate::lower::graph::{Graph, Kind, Value};
 use crate::lower::translate::{Result, Scalars, Translator};
@@ -197,6 +197,20 @@ impl Translator<'_> {
             }
             _ => None,
         })
+    }
+
+    /// `llvm.read_register`, by which older device libraries ask which lanes are active.
+    pub(super) fn execution_mask(&mut self, arguments: &[Operand], ty: TypeId) -> Result<Option<Scalars>> {
+        let [Operand { value: ir::Value::Metadata(register), .. }] = arguments else { return Ok(None) };
+        let all = self.graph().word(1);
+        let mask = self.graph().cross_lane(CrossLaneOp::Ballot, &[all]);
+        let part = match &**register {
+            "exec" | "exec_lo" => Scalar::long(mask),
+            "exec_hi" => Scalar::word(self.graph().alu(High, [mask])),
+            other => return Err(format!("reading the register `{}` is not supported", other.escape_debug())),
+        };
+        let widths = self.values.widths(ty)?;
+        Ok(Some(self.graph().regroup(&[part], &widths)))
     }
 
     fn dpp(&mut self, old: &Operand, a: &Operand, controls: &[Operand]) -> Result<Option<Scalars>> {

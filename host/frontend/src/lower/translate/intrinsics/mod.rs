@@ -38,6 +38,7 @@ impl Translator<'_> {
                 let families = [Self::hardware, Self::cross_lane, Self::numeric, Self::buffer, Self::staging];
                 families.iter().find_map(|family| family(self, call).transpose()).transpose()?
             }
+            None if without_types(name) == "read_register" => self.execution_mask(arguments, instruction.ty)?,
             None => self.generic(Call { name: without_types(name), arguments, instruction })?,
         };
         let widths = self.values.widths(instruction.ty)?;

@@ -16,7 +16,9 @@ struct hip_bfloat16 {
     __HIP16 hip_bfloat16 operator-() const { return hip_bfloat16(-float(*this)); }
 
 #define __HIP_BFLOAT16_OPERATOR(op)                                                                                  \
-    friend __HIP16 hip_bfloat16 operator op(hip_bfloat16 a, hip_bfloat16 b) { return hip_bfloat16(float(a) op float(b)); } \
+    friend __HIP16 hip_bfloat16 operator op(hip_bfloat16 a, hip_bfloat16 b) {                                        \
+        return hip_bfloat16(float(a) op float(b));                                                                   \
+    }                                                                                                                \
     __HIP16 hip_bfloat16 &operator op##=(hip_bfloat16 b) { return *this = *this op b; }
     __HIP_BFLOAT16_OPERATOR(+) __HIP_BFLOAT16_OPERATOR(-) __HIP_BFLOAT16_OPERATOR(*) __HIP_BFLOAT16_OPERATOR(/)
 };

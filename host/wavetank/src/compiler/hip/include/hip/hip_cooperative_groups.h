@@ -101,7 +101,9 @@ class coalesced_group : public thread_group {
         return __builtin_ctzll(rest);
     }
     // A member whose source lies outside the group keeps its own value.
-    template <class T> __device__ T from(T value, unsigned source) const { return shfl(value, source < count ? source : rank); }
+    template <class T> __device__ T from(T value, unsigned source) const {
+        return shfl(value, source < count ? source : rank);
+    }
 
     Lanes lanes;
     unsigned part, parts;
@@ -125,12 +127,15 @@ __device__ inline coalesced_group coalesced_threads() { return __ballot(1); }
 __device__ inline coalesced_group binary_partition(const coalesced_group &parent, bool holds) {
     return parent.__those_like(holds);
 }
-__device__ inline coalesced_group tiled_partition(const coalesced_group &parent, unsigned size) { return parent.__tile(size); }
+__device__ inline coalesced_group tiled_partition(const coalesced_group &parent, unsigned size) {
+    return parent.__tile(size);
+}
 __device__ inline coalesced_group tiled_partition(const thread_group &parent, unsigned size) {
     if (size > unsigned(warpSize)) __builtin_trap();
     return coalesced_group::__tile_of(parent, size);
 }
-template <unsigned Size, class Parent> __device__ thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
+template <unsigned Size, class Parent>
+__device__ thread_block_tile<Size, Parent> tiled_partition(const Parent &parent) {
     return thread_block_tile<Size, Parent>(static_cast<const thread_group &>(parent));
 }
 

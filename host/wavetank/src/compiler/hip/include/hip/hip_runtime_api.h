@@ -139,11 +139,13 @@ hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int *groups, void (*kern
     return hipOccupancyMaxActiveBlocksPerMultiprocessor(groups, (const void *)kernel, threads, lds);
 }
 template <class... P>
-hipError_t hipOccupancyMaxPotentialBlockSize(int *groups, int *threads, void (*kernel)(P...), size_t lds = 0, int most = 0) {
+hipError_t hipOccupancyMaxPotentialBlockSize(int *groups, int *threads, void (*kernel)(P...), size_t lds = 0,
+                                             int most = 0) {
     return hipOccupancyMaxPotentialBlockSize(groups, threads, (const void *)kernel, lds, most);
 }
 template <class T>
-hipError_t hipMemcpyToSymbol(const T &variable, const void *from, size_t bytes, size_t offset = 0, hipMemcpyKind kind = {}) {
+hipError_t hipMemcpyToSymbol(const T &variable, const void *from, size_t bytes, size_t offset = 0,
+                             hipMemcpyKind kind = {}) {
     return hipMemcpyToSymbol((const void *)&variable, from, bytes, offset, kind);
 }
 template <class T>

@@ -117,7 +117,8 @@ __WAVETANK_SUPPLIED void __ockl_dm_dealloc(unsigned long long address) {
     : order == __ATOMIC_RELEASE ? __builtin_amdgcn_fence(__ATOMIC_RELEASE, scope) \
     : order == __ATOMIC_ACQ_REL ? __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, scope) \
                                 : __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, scope)
-__WAVETANK_SUPPLIED __attribute__((used)) void __wavetank_fence(unsigned, int order, int scope) __asm__("__atomic_work_item_fence");
+__WAVETANK_SUPPLIED __attribute__((used)) void __wavetank_fence(unsigned, int order, int scope)
+    __asm__("__atomic_work_item_fence");
 __WAVETANK_SUPPLIED void __wavetank_fence(unsigned, int order, int scope) {
     if (order == __ATOMIC_RELAXED) return;
     switch (scope) {

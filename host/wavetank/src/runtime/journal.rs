@@ -65,7 +65,9 @@ impl Report {
             finding.places.iter().take(sides).map(|place| (whole(&place.file), place.line)).collect();
         // Which side of a race comes first varies from launch to launch.
         places.sort();
-        let cause = format!("{} {kernel} {places:?}", finding.kind.name());
+        // A line may overrun one buffer as it reads and another as it writes.
+        let writes = finding.kind == Kind::OutOfBounds && finding.message.starts_with("write");
+        let cause = format!("{} {kernel} {places:?} {writes}", finding.kind.name());
         let verdict = if finding.kind == Kind::Limit { Verdict::Incomplete } else { Verdict::Fault };
         let mut data = json!(finding);
         data["kernel"] = kernel.into();

@@ -106,9 +106,10 @@ impl Job {
         write(output, &hip::finish(&read(output)?)).map(|()| ExitStatus::default())
     }
 
-    /// Stands in for the GPU's linker, whose one input is already linked.
+    /// Stands in for the GPU's linker, whose first input follows its output and is already linked. Any others
+    /// are what it would take from the host's archives.
     fn pass_on(&self) -> Result<()> {
-        let input = self.0.iter().rfind(|word| !word.starts_with('-')).map(Path::new);
+        let input = self.0.iter().skip_while(|word| *word != "-o").nth(2).map(Path::new);
         match input.filter(|input| input.is_file()) {
             Some(input) => write(self.value("-o")?.as_ref(), &read(input)?),
             None => Ok(()),

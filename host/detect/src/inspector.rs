@@ -16,7 +16,7 @@ use crate::order::Home;
 use crate::race::{Detector, Local};
 use crate::site::{Calls, ends_wave};
 use crate::taint::{Mark, Undefined};
-use crate::{Actor, BarrierRule, Divergence, Evidence, Needs, Overrun, Sink, SiteId, Sites, UndefinedUse, Usage};
+use crate::{Actor, BarrierRule, Divergence, Evidence, Needs, Overrun, Role, Sink, SiteId, Sites, UndefinedUse, Usage};
 
 /// What counts as a fault.
 #[derive(Clone, Copy, Debug)]
@@ -29,9 +29,18 @@ pub struct Rules<'a> {
     pub lds_bounds: &'a [Option<Range<u64>>],
     /// By [`Instruction::Explicit`], as far as it goes: whether it waits until all LDS accesses are done.
     pub drains_lds: &'a [bool],
+    /// By instruction, as far as it goes: what the source meant by it.
+    pub roles: &'a [Role],
     /// Whether any barrier passes on what a wave has acquired from other workgroups, as it does on hardware where a
     /// workgroup shares every cache.
     pub barriers_relay: bool,
+}
+
+impl Rules<'_> {
+    #[inline]
+    fn role(&self, step: &Step<'_>) -> Role {
+        self.roles.get(step.pc() as usize).copied().unwrap_or_default()
+    }
 }
 
 /// Watches one run of a launch that has at most `u32::MAX` workgroups.
@@ -105,11 +114,11 @@ impl<'a> Inspector<'a> {
     fn access(&mut self, step: &Step<'_>, access: &Access) {
         let (group, op) = (&mut self.groups[self.slot], &self.kernel.orders[access.order as usize]);
         let site = self.evidence.sites.at(step, &group.calls[step.wave() as usize]);
-        let counted = self.usage.next(step.pc());
+        let (counted, role) = (self.usage.next(step.pc()), self.rules.role(step));
         Lanes::split(step, access, |lanes| {
             let is_private = matches!(lanes.segment, Segment::Private | Segment::Spill);
             if !is_private {
-                self.detector.access(&mut group.races, lanes, op, site, counted);
+                self.detector.access(&mut group.races, lanes, op, site, counted, role);
                 self.evidence.depends_on_order |= match access.op {
                     AccessOp::Load => op.is_atomic() || op.hints.contains(Hints::VOLATILE),
                     AccessOp::Store => op.is_atomic(),
@@ -138,7 +147,7 @@ impl<'a> Inspector<'a> {
             }
         });
         let alarm = alarm(&mut self.evidence, &self.undefined_reads, step, &group.calls, group.races.order.group());
-        group.undefined.finish_access(step, access, alarm);
+        group.undefined.finish_access(step, access, role, alarm);
     }
 
     fn barrier(&mut self, step: &Step<'_>, half: BarrierHalf) {
@@ -170,7 +179,7 @@ impl<'a> Inspector<'a> {
         let (group, wave) = (&mut self.groups[self.slot], step.wave() as usize);
         if group.undefined.is_held_by(wave) {
             let alarm = alarm(&mut self.evidence, &self.undefined_reads, step, &group.calls, group.races.order.group());
-            group.undefined.follow(step, alarm);
+            group.undefined.follow(step, self.rules.role(step), alarm);
         }
         match *step.instruction() {
             Instruction::Fence { order } => group.races.order.fence(wave as u8, &self.kernel.orders[order as usize]),

@@ -138,8 +138,8 @@ impl<'a> Lanes<'a> {
         }
     }
 
-    /// Two lanes that store to one address: different values, unless `even_equal`.
-    pub fn collision(&self, even_equal: bool) -> Option<[usize; 2]> {
+    /// Two lanes that store to one address: different values, unless `even_equal` holds for the later lane.
+    pub fn collision(&self, even_equal: impl Fn(usize) -> bool) -> Option<[usize; 2]> {
         let pairs = self.addresses[span(self.mask)].windows(2);
         if pairs.fold(u64::MAX, |signs, pair| signs & pair[0].wrapping_sub(pair[1])) >> 63 != 0 {
             return None;
@@ -154,7 +154,8 @@ impl<'a> Lanes<'a> {
                 slot = slot.wrapping_add(1);
             }
             let other = std::mem::replace(&mut table[usize::from(slot)], lane as u8);
-            let differs = |other: usize| even_equal || self.data().iter().any(|values| values[other] != values[lane]);
+            let differs =
+                |other: usize| even_equal(lane) || self.data().iter().any(|values| values[other] != values[lane]);
             (other != VACANT && differs(other.into())).then_some([other.into(), lane])
         })
     }

@@ -77,6 +77,52 @@ fn uninitialized_data_is_followed_through_copies_and_dropped_by_masks() {
 }
 
 #[test]
+fn lanes_that_agree_on_an_update_still_lose_it() {
+    finds("if (l < 32) out[g * 4 + (l & 3)]++;", "", &["race"]);
+    finds("if (l < 32) ((global float *)out)[g] += 1.5f;", "", &["race"]);
+    let barrier = "barrier(CLK_LOCAL_MEM_FENCE);";
+    let histogram = format!("tile[l] = 0; {barrier} if (l < 32) tile[l & 3]++; {barrier} out[g * 256 + l] = tile[l];");
+    finds(&histogram, "", &["lds-race"]);
+    for harmless in ["if (!out[g]) out[g] = 1;", "out[g] |= 4;", "out[g] = max(out[g], 7u);", "out[g] += bytes[0];"] {
+        finds(&format!("if (l < 32) {{ {harmless} }}"), "", &[]);
+    }
+}
+
+#[test]
+fn copying_padding_is_not_a_use() {
+    let finds = |body: &str, expected: &[&str]| {
+        let head = "struct P { int n; double d; }; __shared__ P s[32]; P *o = (P *)out + g * 32; if (l >= 32) return;";
+        assert_eq!(found_in("hip", &format!("{head} {body}"), ""), expected, "{body}");
+    };
+    let fill = "s[l].n = 1; s[l].d = l; __syncthreads();";
+    finds("P x; x.n = 1; x.d = l; o[l] = x;", &[]);
+    finds(&format!("{fill} o[l] = s[31 - l];"), &[]);
+    finds(&format!("{fill} P x = s[31 - l]; x.n++; o[l] = x;"), &[]);
+    finds(&format!("{fill} if (l < 8) __builtin_memcpy(o + 4 * l, s + 4 * l, 64);"), &[]);
+    finds(&format!("{fill} typedef int V __attribute__((ext_vector_type(4))); ((V *)o)[l] = ((V *)s)[31 - l];"), &[]);
+    finds("s[l].n = 1; __syncthreads(); P x = s[31 - l]; o[l].d = x.d + x.n;", &["uninitialized"]);
+    finds("if (l) s[l].d = l; __syncthreads(); o[l] = s[31 - l];", &["uninitialized"]);
+}
+
+#[test]
+fn or_hides_uninitialized_data_only_when_it_fills_in_a_field() {
+    let (barrier, result) = ("barrier(CLK_LOCAL_MEM_FENCE);", "out[g * 256 + l]");
+    finds(&format!("if (l) tile[l] = l; {barrier} {result} |= tile[255 - l];"), "", &["uninitialized"]);
+    finds(&format!("tile[l] |= 2 << (l & 7); {barrier} {result} = tile[255 - l];"), "", &["uninitialized"]);
+    let fields = "struct F { unsigned a : 1, b : 5, c : 26; } *f = (F *)tile;
+        f[l].a = 1; __syncthreads(); f[l].b = l; __syncthreads(); out[g * 256 + l] = f[255 - l].a + f[255 - l].b;";
+    assert_eq!(found_in("hip", fields, ""), [""; 0]);
+}
+
+#[test]
+fn faults_that_the_optimiser_hides_are_found() {
+    let overrun = "uint a[8]; for (int i = 0; i < 8; i++) a[i] = bytes[i]; out[g * 256 + l] = a[bytes[0] + 400];";
+    finds(overrun, "", &["out-of-bounds"]);
+    let polled = "if (l) return; if (g == 0) { while (!out[0]) {} bytes[0] = 1; } else out[0] = 1;";
+    assert_eq!(found_in("hip", polled, ""), ["race"]);
+}
+
+#[test]
 fn returning_before_a_barrier_is_a_fault_only_in_opencl() {
     for limit in [64, 100] {
         let body = |barrier| {

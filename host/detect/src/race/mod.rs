@@ -21,7 +21,7 @@ use shadow::{Memo, Visit};
 use crate::lanes::{Lanes, each};
 use crate::order::{Flags, Home, Order};
 use crate::site::SiteId;
-use crate::{Actor, Race, Space};
+use crate::{Actor, Race, Role, Space};
 
 /// The records that are affordable however little memory a kernel touches, and however little LDS a workgroup has.
 const GLOBAL_ALLOWANCE: usize = 1 << 20;
@@ -146,7 +146,15 @@ impl Detector {
     }
 
     /// An access to shared memory. Of a load, only the lanes in `counted` can race.
-    pub fn access(&mut self, local: &mut Local, lanes: &Lanes<'_>, op: &MemoryOp, site: SiteId, counted: u64) {
+    pub fn access(
+        &mut self,
+        local: &mut Local,
+        lanes: &Lanes<'_>,
+        op: &MemoryOp,
+        site: SiteId,
+        counted: u64,
+        role: Role,
+    ) {
         let (space, wave) = (Space::of(lanes.segment), lanes.step.wave() as u8);
         let writers = lanes.writers();
         let flags = if space == Space::Lds { &local.lds.flags } else { &self.global.flags };
@@ -186,13 +194,14 @@ impl Detector {
             if !flags.is_empty() {
                 each(writers).for_each(|lane| flags.overwrite(lanes.bytes(lane)));
             }
-            self.find_collision(local, lanes, site);
+            self.find_collision(local, lanes, site, role);
         }
     }
 
     /// A wave's instructions are ordered, but nothing orders the lanes of one store.
-    fn find_collision(&mut self, local: &Local, lanes: &Lanes<'_>, site: SiteId) {
-        if let Some(pair) = lanes.collision(self.same_value) {
+    fn find_collision(&mut self, local: &Local, lanes: &Lanes<'_>, site: SiteId, role: Role) {
+        let loses_update = |lane| role == Role::Update && !lanes.leaves_unchanged(lane, lanes.bytes(lane));
+        if let Some(pair) = lanes.collision(|lane| self.same_value || loses_update(lane)) {
             let accesses = pair.map(|lane| Actor::in_step(lanes.step, site, local.order.group(), lane));
             let (space, address) = (Space::of(lanes.segment), lanes.addresses[pair[0]]);
             self.log.add(Race { space, address, accesses });

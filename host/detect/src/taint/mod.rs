@@ -32,8 +32,8 @@ impl Mark {
 
 /// What labels mean.
 pub trait Labels {
-    /// Whether a value is still tainted once clean bits have been packed in beside the tainted ones.
-    const SURVIVES_PACKING: bool;
+    /// Whether a value is still tainted once the instruction under way has put clean bits in with it.
+    fn survives_packing(&self) -> bool;
 
     /// The label of a value that is computed from two others, each in its own lanes.
     fn join(&mut self, a: Mark, b: Mark) -> u32;
@@ -124,7 +124,7 @@ impl Marks {
         }
     }
 
-    fn computed<L: Labels>(&self, step: &Step<'_>, op: AluOp, width: Width, src: [Reg; 3], labels: &mut L) -> Mark {
+    fn computed(&self, step: &Step<'_>, op: AluOp, width: Width, src: [Reg; 3], labels: &mut impl Labels) -> Mark {
         let active = step.active().mask();
         let mut marks = src.map(|reg| self.get(step, reg).only(active));
         marks[op.signature(width).operands.len()..].fill(Mark::default());
@@ -137,7 +137,7 @@ impl Marks {
                 let taken = those(active, |lane| conditions[lane] != 0);
                 (marks[1], marks[2]) = (marks[1].only(taken), marks[2].only(!taken));
             }
-            AluOp::Or | AluOp::Pair if !L::SURVIVES_PACKING => return marks[0].only(marks[1].lanes),
+            AluOp::Or | AluOp::Pair if !labels.survives_packing() => return marks[0].only(marks[1].lanes),
             // A clean operand can decide the result alone. Not so for floats, where the other may be a NaN.
             AluOp::And | AluOp::Or | AluOp::Mul => {
                 let values = [0, 1].map(|operand| step.values(src[operand], width));

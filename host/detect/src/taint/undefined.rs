@@ -10,9 +10,9 @@ use wavetank_core::kernel::{Access, AccessOp, Segment};
 use wavetank_core::observe::Step;
 
 use super::{Labels, Mark, Marks};
-use crate::Sink;
 use crate::lanes::{Lanes, each, those};
 use crate::site::SiteId;
+use crate::{Role, Sink};
 
 /// What is undefined in one workgroup. A label is the site of the load that first read the value.
 #[derive(Default)]
@@ -37,12 +37,14 @@ struct Wave {
     private: Vec<u64>,
 }
 
-/// Passes on the undefined values that matter.
-struct Alarm<F>(F);
+/// Passes on the undefined values that matter, in an instruction that has this role.
+struct Alarm<F>(F, Role);
 
 impl<F: FnMut(Mark, Sink)> Labels for Alarm<F> {
-    // That is how bit-fields and vectors of bytes are filled in, one part at a time.
-    const SURVIVES_PACKING: bool = false;
+    // Packing is how bit-fields and vectors of bytes are filled in, one part at a time.
+    fn survives_packing(&self) -> bool {
+        self.1 == Role::Merge
+    }
 
     fn join(&mut self, a: Mark, _: Mark) -> u32 {
         a.label
@@ -78,8 +80,8 @@ impl Undefined {
     }
 
     /// Applies an instruction that is not an access.
-    pub fn follow(&mut self, step: &Step<'_>, alarm: impl FnMut(Mark, Sink)) {
-        self.waves[step.wave() as usize].marks.follow(step, &mut Alarm(alarm));
+    pub fn follow(&mut self, step: &Step<'_>, role: Role, alarm: impl FnMut(Mark, Sink)) {
+        self.waves[step.wave() as usize].marks.follow(step, &mut Alarm(alarm, role));
     }
 
     /// The stack is about to grow, over whatever earlier calls left there.
@@ -125,10 +127,16 @@ impl Undefined {
 
     /// Ends an access, after [`access`](Self::access) has seen those of its lanes that concern it.
     #[inline]
-    pub fn finish_access(&mut self, step: &Step<'_>, access: &Access, alarm: impl FnMut(Mark, Sink)) {
+    pub fn finish_access(&mut self, step: &Step<'_>, access: &Access, role: Role, alarm: impl FnMut(Mark, Sink)) {
         let (marks, kept) = (&mut self.waves[step.wave() as usize].marks, std::mem::take(&mut self.kept));
         if marks.any() {
-            marks.follow_access(step, access, kept, &mut Alarm(alarm));
+            let stored = access.data.iter().take(access.count.into());
+            let carried = match role {
+                Role::Copy => stored.fold(0, |defined, &reg| defined | !marks.get(step, reg).lanes),
+                Role::PieceOfCopy => u64::MAX,
+                _ => 0,
+            };
+            marks.follow_access(step, access, kept | carried, &mut Alarm(alarm, role));
         }
         for (&reg, mark) in access.results().iter().zip(&mut self.loaded).filter(|(_, mark)| mark.lanes != 0) {
             marks.set(step, reg, std::mem::take(mark));

@@ -77,7 +77,9 @@ impl Graph {
 }
 
 impl Labels for Graph {
-    const SURVIVES_PACKING: bool = true;
+    fn survives_packing(&self) -> bool {
+        true
+    }
 
     fn join(&mut self, a: Mark, b: Mark) -> u32 {
         self.add(Node::Join(a, b))

@@ -48,6 +48,7 @@ pub fn inspect(program: &Program, schedule: u64) -> (Vec<(u32, Event)>, Evidence
             barriers: BarrierRule::Survivors,
             lds_bounds: &[],
             drains_lds: &[],
+            roles: &[],
             barriers_relay: false,
         };
         let inspector = Inspector::new(&launch, rules, needs, Usage::default());

@@ -7,8 +7,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use wavetank_core::kernel::{AccessOp, Instruction, Segment};
-use wavetank_frontend::ir::{self, CastOp, Function, FunctionId, Op, Operand, Value};
+use wavetank_frontend::ir::{CastOp, FunctionId, Op, Operand, Value};
 
+use super::index::Index;
 use crate::sim::{Dispatch, Program};
 
 /// Address arithmetic that is nested more deeply than this is not followed.
@@ -28,12 +29,12 @@ pub(super) fn lds_bounds(program: &Program, dispatch: &Dispatch) -> Vec<Option<R
         let origin = program.lowered().origin(pc);
         let function = &program.source().module.functions[origin.function.index()];
         let index = functions.entry(origin.function).or_insert_with(|| Index::of(function));
-        let address = match (&index.by_line.get(&origin.line)?.op, access.op) {
+        let address = match (&index.at(origin.line)?.op, access.op) {
             (Op::Load { address, .. }, AccessOp::Load) | (Op::Store { address, .. }, AccessOp::Store) => address,
             (Op::AtomicRmw { address, .. } | Op::CmpXchg { address, .. }, AccessOp::Update(_)) => address,
             _ => return None,
         };
-        match *index.root(address)? {
+        match *root(index, address)? {
             Value::Variable(id) => {
                 let variable = variables.iter().find(|variable| variable.id == id)?;
                 let start = u64::from(variable.offset);
@@ -48,33 +49,14 @@ pub(super) fn lds_bounds(program: &Program, dispatch: &Dispatch) -> Vec<Option<R
     (0..).zip(kernel.code).map(bounds).collect()
 }
 
-/// A function's instructions, by their line and by what they define.
-struct Index<'a> {
-    by_line: HashMap<u32, &'a ir::Instruction>,
-    by_result: HashMap<ir::LocalId, &'a Op>,
-}
-
-impl<'a> Index<'a> {
-    fn of(function: &'a Function) -> Self {
-        Self {
-            by_line: function.instructions().map(|instruction| (instruction.line, instruction)).collect(),
-            by_result: function.instructions().filter_map(|it| Some((it.result?, &it.op))).collect(),
-        }
+/// The variable or parameter that `address` is an offset from.
+fn root<'a>(index: &Index<'a>, mut address: &'a Operand) -> Option<&'a Value> {
+    for _ in 0..MOST_STEPS {
+        let Some(op) = index.definition(address) else { return Some(&address.value) };
+        let (Op::GetElementPtr { base, .. } | Op::Cast(CastOp::AddrSpaceCast | CastOp::Bitcast, base)) = op else {
+            return None;
+        };
+        address = base;
     }
-
-    /// The variable or parameter that `address` is an offset from.
-    fn root(&self, mut address: &'a Operand) -> Option<&'a Value> {
-        for _ in 0..MOST_STEPS {
-            let op = match &address.value {
-                Value::Expression(op) => &**op,
-                Value::Local(local) if self.by_result.contains_key(local) => self.by_result[local],
-                root => return Some(root),
-            };
-            let (Op::GetElementPtr { base, .. } | Op::Cast(CastOp::AddrSpaceCast | CastOp::Bitcast, base)) = op else {
-                return None;
-            };
-            address = base;
-        }
-        None
-    }
+    None
 }

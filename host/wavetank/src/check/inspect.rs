@@ -7,6 +7,7 @@ use wavetank_core::plugin::{Machine, Part, Traffic};
 use wavetank_detect::{Area, BarrierRule, Evidence, Inspector, Needs, Rules, Scheduled, Usage, UsageTracer};
 
 use super::bounds::lds_bounds;
+use super::roles::roles;
 use super::subject::Subject;
 use super::words::Dialect;
 use crate::Result;
@@ -67,7 +68,8 @@ impl Subject<'_> {
             &Vec::from_iter(program.explicit().iter().map(|explicit| drains_lds(program.machine(), explicit)));
         // Triton relies on this after an atomic that one lane makes for all, and its users cannot add the fence.
         let barriers_relay = program.source().triton.is_some() && program.machine().workgroup_span <= Part::ComputeUnit;
-        let rules = Rules { same_value: self.options.same_value, barriers, lds_bounds, drains_lds, barriers_relay };
+        let (same_value, roles) = (self.options.same_value, &roles(program));
+        let rules = Rules { same_value, barriers, lds_bounds, drains_lds, roles, barriers_relay };
         loop {
             let (mut needs, mut evidence, mut steps) = (self.needs.take(), None, 0);
             let mut must_restart = false;

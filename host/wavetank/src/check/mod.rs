@@ -10,9 +10,11 @@
 mod allow;
 mod bounds;
 mod diagnosis;
+mod index;
 mod inspect;
 mod mend;
 mod results;
+mod roles;
 mod sarif;
 mod subject;
 mod survey;

@@ -1,7 +1,7 @@
 //! What only unoptimised code shows.
 //!
-//! An optimiser may assume that there is no fault. It gives an uninitialized variable whatever value suits it, and it
-//! moves a racing read to where no barrier can go.
+//! An optimiser may assume that there is no fault. It gives an uninitialized variable whatever value suits it, drops an
+//! access that is out of bounds or a loop that polls a plain flag, and moves a racing read to where no barrier can go.
 
 use std::time::Instant;
 
@@ -17,8 +17,10 @@ use crate::Result;
 use crate::report::Kind;
 use crate::sim::{DeviceMemory, Dispatch, Program};
 
+const HIDDEN: &str = "the optimiser hides this; `check -O0` shows it";
+
 impl Verdict {
-    /// Takes in the same launch compiled without optimisation: its uninitialized private variables, and its fixes for
+    /// Takes in the same launch compiled without optimisation: the faults that the optimiser hid, and its fixes for
     /// the races that have none.
     pub fn add_unoptimized(
         &mut self,
@@ -30,24 +32,42 @@ impl Verdict {
         let (start, mut subject, mut cases) = (Instant::now(), Subject::new(dispatch, memory, options)?, Vec::new());
         subject.calibrate(self.steps);
         Case::gather(&mut cases, subject.hidden_variables(program)?);
+        let inspection = subject.inspect(program, 0)?;
+        let mut found = Vec::new();
+        Case::gather(&mut found, subject.cases(program, &inspection));
+        for mut case in subject.cases(program, &inspection).into_iter().filter(|case| self.lacks(case)) {
+            case.diagnosis.finding.notes.push(HIDDEN.into());
+            Case::gather(&mut cases, vec![case]);
+        }
         cases.retain(|case| self.diagnoses.iter().all(|known| known.key != case.diagnosis.key));
-        self.tried.allowed += cases.extract_if(.., |case| options.allows(case)).count();
+        // What the optimised run allowed is likely to have been met again.
+        self.tried.allowed = self.tried.allowed.max(cases.extract_if(.., |case| options.allows(case)).count());
         self.diagnoses.extend(cases.into_iter().map(|case| case.diagnosis));
-        self.borrow_fixes(&mut subject, program)?;
+        subject.calibrate(inspection.steps);
+        self.borrow_fixes(&mut subject, program, found)?;
         self.tried.unoptimized = true;
         self.seconds += start.elapsed().as_secs_f64();
         Ok(())
     }
 
-    fn borrow_fixes(&mut self, subject: &mut Subject<'_>, program: &Program) -> Result<()> {
+    /// Whether a fault of the unoptimised code is news. One fault may show on other lines there, or as another kind,
+    /// so most count only if nothing else was found. Running out of stack or LDS, or hanging, may be due to `-O0`.
+    fn lacks(&self, case: &Case) -> bool {
+        match case.diagnosis.finding.kind {
+            Kind::OutOfBounds => self.diagnoses.iter().all(|known| known.finding.kind != Kind::OutOfBounds),
+            Kind::Race | Kind::LdsRace | Kind::BarrierDivergence => {
+                self.diagnoses.is_empty() && self.tried.allowed == 0
+            }
+            _ => false,
+        }
+    }
+
+    fn borrow_fixes(&mut self, subject: &mut Subject<'_>, program: &Program, mut cases: Vec<Case>) -> Result<()> {
         let lacks_fix =
             |it: &Diagnosis| matches!(it.finding.kind, Kind::Race | Kind::LdsRace) && it.finding.help.is_none();
         if !self.diagnoses.iter().any(lacks_fix) {
             return Ok(());
         }
-        let (inspection, mut cases) = (subject.inspect(program, 0)?, Vec::new());
-        subject.calibrate(inspection.steps);
-        Case::gather(&mut cases, subject.cases(program, &inspection));
         let known: Vec<_> =
             cases.iter().map(|case| &case.diagnosis).chain(&self.diagnoses).map(|it| it.key.clone()).collect();
         cases.retain(|case| self.diagnoses.iter().any(|ours| ours.key == case.diagnosis.key && lacks_fix(ours)));
@@ -56,7 +76,9 @@ impl Verdict {
             cases.into_iter().filter(|case| !case.fix.is_empty()).map(|case| case.diagnosis)
         {
             if let Some(ours) = self.diagnoses.iter_mut().find(|ours| ours.key == key) {
-                (ours.finding.notes, ours.finding.help) = (finding.notes, finding.help);
+                ours.finding.notes.retain(|note| note == HIDDEN);
+                ours.finding.notes.extend(finding.notes);
+                ours.finding.help = finding.help;
             }
         }
         Ok(())

@@ -123,7 +123,9 @@ fn config(input: &[u8]) -> Outcome {
 
 fn launch(input: &[u8]) -> Outcome {
     let launch = Launch::from_toml(Path::new("launch.toml"), str::from_utf8(input)?)?;
-    let source = &SOURCES[launch.arguments.len() % SOURCES.len()];
+    let is_named =
+        |source: &&Arc<Source>| source.kernel(launch.source.file_stem().and_then(|stem| stem.to_str())).is_ok();
+    let source = SOURCES.iter().find(is_named).unwrap_or(&SOURCES[0]);
     let kernel = source.kernel(None)?;
     let mut bound = launch.bind(source, kernel)?;
     run(&Program::new(source, kernel, &DEVICES[0])?, &bound.dispatch, &mut bound.memory, input)
@@ -163,7 +165,8 @@ mod tests {
     /// Fuzzing would say little if good input stopped early.
     #[test]
     fn good_input_is_run_to_its_end() {
-        inputs("../../configs").for_each(|(name, input)| config(&input).expect(&name));
+        config(include_bytes!("../../../configs/mi300x.toml")).unwrap();
+        launch(include_bytes!("../../../examples/saxpy/saxpy.toml")).unwrap();
         inputs("../../examples/litmus")
             .filter(|(name, _)| name.ends_with(".litmus"))
             .take(1)

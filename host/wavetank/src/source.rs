@@ -172,7 +172,7 @@ impl Source {
         let original = self.originals.iter().find(|(name, _)| file.ends_with(name));
         let text = original.and_then(|(_, text)| text.lines().nth(*line as usize - 1)).map(str::to_owned);
         // IR that names its source by a relative path may have been moved together with it.
-        let beside = Some(self.path.with_file_name(file.as_os_str()))
+        let beside = Some(self.path.with_file_name(file.as_os_str()).components().collect::<PathBuf>())
             .filter(|beside| text.is_none() && self.is_ir_text && !file.exists() && beside.exists());
         let file = beside.as_deref().unwrap_or(file);
         Place { function: Some(function.to_string()), text, ..Place::new(shortened(file), *line, *column) }

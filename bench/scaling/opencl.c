@@ -1,0 +1,34 @@
+// `opencl WHAT N`: an OpenCL program that makes N launches, buffers, programs or events, for scaling.py.
+
+#include "../../tests/hosts/common.h"
+
+static const size_t ITEMS = 64;
+
+static cl_kernel adder(void) {
+    return kernel_of(built("kernel void add(global int *out) { out[get_global_id(0)] += 1; }", ""), "add");
+}
+
+int main(int count, char **word) {
+    if (count != 3) return 64;
+    const char *what = word[1];
+    start();
+    cl_kernel kernel = adder();
+    cl_mem buffer = buffer_of(ITEMS * sizeof(cl_int), NULL);
+    cl_int error;
+    // All the commands of a chain are held back until the last has been enqueued.
+    cl_event gate = clCreateUserEvent(context, &error), last = gate;
+    int chained = !strcmp(what, "events");
+    if (chained) queue = new_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    if (!strcmp(what, "queued")) OK(clEnqueueMarkerWithWaitList(queue, 1, &gate, NULL));
+    for (int i = atoi(word[2]); i > 0; i--) {
+        if (!strcmp(what, "buffers")) buffer = buffer_of(ITEMS * sizeof(cl_int), NULL);
+        if (!strcmp(what, "programs")) kernel = adder();
+        pass(kernel, 0, buffer);
+        cl_event earlier = last;
+        OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &ITEMS, NULL, chained, chained ? &earlier : NULL,
+                                  chained ? &last : NULL));
+    }
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clFinish(queue));
+    TRUE(int_at(buffer, 0));
+}

@@ -2,6 +2,7 @@
 //! answer; a panic, a hang or runaway memory is a fault.
 
 use std::error::Error;
+use std::io;
 use std::mem::{MaybeUninit, offset_of};
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -11,7 +12,9 @@ use wavetank::Source;
 use wavetank::check::{CheckOptions, check};
 use wavetank::device::{Catalog, Device};
 use wavetank::explore::{Platform, Search, Subject, Trial};
-use wavetank::launch::Launch;
+use wavetank::launch::{Launch, Outputs, Save};
+use wavetank::pack::Packer;
+use wavetank::profile::{self, Profile, Sources};
 use wavetank::report::Render;
 use wavetank::sim::{Argument, DeviceMemory, Dispatch, Program, RunOptions, Variables};
 use wavetank_core::embed::{Fast, Weak};
@@ -25,8 +28,8 @@ pub type Outcome = Result<(), Box<dyn Error>>;
 pub type Reader = fn(&[u8]) -> Outcome;
 
 /// Each reader, by name.
-pub const READERS: [(&str, Reader); 5] =
-    [("ir", ir), ("litmus", litmus), ("config", config), ("launch", launch), ("image", image)];
+pub const READERS: [(&str, Reader); 6] =
+    [("ir", ir), ("litmus", litmus), ("config", config), ("launch", launch), ("npy", npy), ("image", image)];
 
 const STEPS: u64 = 2000;
 const BUFFER_BYTES: u64 = 1024;
@@ -49,7 +52,7 @@ pub fn reader(name: &str) -> Reader {
     READERS
         .into_iter()
         .find(|&(known, _)| known == name)
-        .expect("the readers are ir, litmus, config, launch and image")
+        .expect("the readers are ir, litmus, config, launch, npy and image")
         .1
 }
 
@@ -70,6 +73,23 @@ fn run(program: &Program, dispatch: &Dispatch, memory: &mut DeviceMemory, input:
         )?
         .findings(),
         1 => program.run_weak(dispatch, memory, &options, Default::default(), &mut ())?.findings,
+        2 | 3 => {
+            let (outcome, profile) = Profile::take(program, dispatch, memory, &options, true)?;
+            let profiles = Vec::from_iter(profile);
+            if !profiles.is_empty() {
+                profile::page("kernel", &profiles, &Sources::read(&profiles));
+                profile::write_trace(&profiles, &mut io::sink())?;
+            }
+            outcome.findings
+        }
+        4 => {
+            let mut packer = Packer::default();
+            let findings = packer.add(program, dispatch, memory)?;
+            if findings.is_empty() {
+                packer.finish()?.open().expect("an image that was just packed opens");
+            }
+            findings
+        }
         _ => program.run(dispatch, memory, &options)?.findings,
     };
     findings.iter().for_each(|finding| _ = finding.render(false));
@@ -129,6 +149,17 @@ fn launch(input: &[u8]) -> Outcome {
     let kernel = source.kernel(None)?;
     let mut bound = launch.bind(source, kernel)?;
     run(&Program::new(source, kernel, &DEVICES[0])?, &bound.dispatch, &mut bound.memory, input)
+}
+
+fn npy(input: &[u8]) -> Outcome {
+    let file = tempfile::Builder::new().suffix(".npy").tempfile()?;
+    std::fs::write(&file, input)?;
+    let text = format!("source = 'saxpy.ll'\nargs = ['{}', 'f32[64]', 'f32:2']", file.path().display());
+    let (source, launch) = (&SOURCES[2], Launch::from_toml(Path::new("launch.toml"), &text)?);
+    let bound = launch.bind(source, source.kernel(None)?)?;
+    Outputs::plan(&[Save { buffer: "0".into(), path: file.path().into() }], &bound)?.write(&bound)?;
+    launch.bind(source, source.kernel(None)?).expect("an array that was just saved can be read");
+    Ok(())
 }
 
 fn image(input: &[u8]) -> Outcome {

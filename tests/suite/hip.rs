@@ -1,5 +1,6 @@
 //! `wavetank sdk` and the HIP runtime, with the programs of `tests/hosts/hip`.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -238,4 +239,26 @@ fn hipcc_lists_dependencies_and_preprocesses() {
     let project = Project::new(Headers::BuiltIn);
     assert_says(&project.shell("hipcc -MM cmake/sum.hip").success().stdout, &["sum.o: cmake/sum.hip"]);
     assert_says(&project.shell("hipcc -E cmake/sum.hip").success().stdout, &["__threadfence()"]);
+}
+
+#[test]
+fn each_unit_has_an_smid_of_its_own_in_every_mode() {
+    let scratch = Scratch::new();
+    scratch
+        .write("k.hip", "#include <hip/hip_runtime.h>\n__global__ void k(unsigned *id) { id[blockIdx.x] = __smid(); }");
+    let cases = [("mi300x", 304, "fast timed"), ("mi210", 104, "fast"), ("rx7900xtx", 48, "fast timed")];
+    for ((device, units, modes), headers) in cases.into_iter().flat_map(|case| [(case, false), (case, true)]) {
+        let mut compile = scratch.command(&format!("compile k.hip -d {device}"));
+        compile.env("XDG_DATA_HOME", scratch.path("data")).env("ROCM_PATH", scratch.path("rocm"));
+        scratch.write("k.ll", Run::of(compile.envs(headers.then(|| ("HIP_PATH", amd_headers())))).success().stdout);
+        let distinct = |mode: &str| {
+            let launch = format!("--groups {units} --block 1 -a u32[{units}] --save 0=ids.npy");
+            scratch.wavetank(&format!("run k.ll -d {device} --mode {mode} {launch}")).success();
+            let bytes = fs::read(scratch.path("ids.npy")).unwrap();
+            HashSet::<&[u8]>::from_iter(bytes.rchunks(4).take(units)).len()
+        };
+        modes.split(' ').for_each(|mode| assert_eq!(distinct(mode), units, "{device} {mode} {headers}"));
+        // A weak run may crowd its workgroups together.
+        assert!((2..=units).contains(&distinct("weak")), "{device}");
+    }
 }

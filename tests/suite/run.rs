@@ -189,3 +189,20 @@ fn what_a_device_lacks_is_refused_by_line() {
     }
     run("", "--block 1025").refused(&["1025 work-items", "1024"]);
 }
+
+#[test]
+fn printf_that_the_compiler_left_as_a_call_prints_as_any_other() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "k.cl",
+        r#"kernel void k(global int *out, char c) {
+            *out = 7 + printf("%d %s|%5.1f %v3hhd %v2hlf %c %lu\n", -3, c ? "even" : "odd", 1.5f, (char3)(1, -2, c),
+                              (float2)(1, 2), c, 1ul << 40);
+        }"#,
+    );
+    let flags = "-target amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib -cl-std=CL2.0 -O0 -S -emit-llvm k.cl -o k.ll";
+    Run::of(Command::new("clang-14").args(flags.split(' ')).current_dir(scratch.path(""))).success();
+    let run = scratch.wavetank("run k.ll -a i32[1] -a i8:65").success();
+    assert!(run.stdout.starts_with("-3 even|  1.5 1,-2,65 1.000000,2.000000 A 1099511627776\n"), "{run:?}");
+    assert!(run.stdout.ends_with("= 7\n"), "{run:?}");
+}

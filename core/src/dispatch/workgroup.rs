@@ -79,6 +79,7 @@ impl Slot<'_> {
         for (index, first) in (0..workitems).step_by(lanes as usize).enumerate() {
             let entry = &kernel.functions[0];
             self.waves[index].start(entry, Active::new(u64::MAX >> (64 - lanes.min(workitems - first))));
+            self.waves[index].unit = placement.unit as u16;
             if entry.private_bytes > 0 {
                 Stack::new(divide(self.storage, launch, index).2, kernel.wave_size, entry.private_bytes).clear_from(0);
             }

@@ -66,6 +66,11 @@ impl<'a> Model<'a> {
         }
     }
 
+    /// Says which unit `wave` is to find itself on, should it ask.
+    pub(crate) fn set_unit(&mut self, wave: u32, unit: u16) {
+        self.groups.waves[wave as usize].unit = unit;
+    }
+
     /// Applies a transition that is enabled. A fault leaves the wave at the instruction that caused it.
     #[inline]
     pub fn apply(&mut self, transition: Transition, listener: &mut dyn Listener) -> Result<Applied, Fault> {

@@ -108,7 +108,7 @@ enums! {
         Halt,
         Trap { cause },
     }
-    Special { WorkitemId(axis), WorkgroupId(axis), WaveId, Clock, FrameAddress, StackTop }
+    Special { WorkitemId(axis), WorkgroupId(axis), WaveId, Clock, FrameAddress, StackTop, Unit }
     AccessOp { Load, Store, Update(op) }
     AtomicOp {
         Exchange, CompareExchange, Add, Sub, And, Nand, Or, Xor, SMin, SMax, UMin, UMax,

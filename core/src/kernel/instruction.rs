@@ -83,6 +83,8 @@ pub enum Special {
     FrameAddress,
     /// The first private address that is not in use.
     StackTop,
+    /// The [unit](crate::shape::Shape) that the wave runs on. Units are numbered die by die.
+    Unit,
 }
 
 /// A dimension of the grid.

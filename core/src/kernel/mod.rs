@@ -90,6 +90,15 @@ impl<'a> Kernel<'a> {
         validate::check(&parts).map(|()| Self(parts))
     }
 
+    /// Spares a host that keeps a kernel's tables from checking them each time that it lends them.
+    ///
+    /// # Safety
+    /// [`Self::new`] must have accepted equal `parts`.
+    #[allow(unsafe_code)]
+    pub unsafe fn checked_before(parts: KernelParts<'a>) -> Self {
+        Self(parts)
+    }
+
     /// Whether `reg` lies in the kernel's frame or constant bank.
     #[inline]
     pub(crate) fn has_register(&self, reg: Reg) -> bool {

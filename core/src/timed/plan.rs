@@ -184,6 +184,12 @@ impl<'a> Plan<'a> {
         [die, unit * span + turn % span, turn / span % simds]
     }
 
+    /// The unit of `wave`, counted over the whole device.
+    pub(super) fn unit(&self, wave: usize) -> u16 {
+        let [die, compute_unit, _] = self.place(wave);
+        ((die * self.parameters.topology.compute_units_per_die + compute_unit) / self.compute_units_per_unit()) as u16
+    }
+
     pub(super) fn seat(&self, wave: usize) -> Seat {
         let ([die, compute_unit, simd], topology) = (self.place(wave), &self.parameters.topology);
         let number = |part| die * self.per_die(part) + topology.locate(part, compute_unit, simd);

@@ -180,6 +180,7 @@ impl<'a> Run<'a> {
         let interval = Service(Service::of(parameters.dispatch_interval.into()).0 / u64::from(engines));
         for wave in waves {
             if self.groups.waves[wave].state() != WaveState::Finished {
+                self.groups.waves[wave].unit = self.device.plan.unit(wave);
                 let begins = self.dispatch_pipes[die].serve(now, interval);
                 let started = begins + u64::from(parameters.dispatch_latency);
                 self.paces[wave] = Pace { clock: started, cursor: started, started, ..Pace::default() };

@@ -141,6 +141,7 @@ impl Wavefront {
                 Special::Clock => registers.broadcast(dst, active, memory.clock(self.steps)),
                 Special::FrameAddress => registers.broadcast(dst, active, self.frame.address),
                 Special::StackTop => registers.broadcast(dst, active, self.frame.stack_top),
+                Special::Unit => registers.broadcast(dst, active, u32::from(self.unit)),
             },
             Instruction::Access { index } => {
                 let access = &kernel.accesses[index as usize];

@@ -86,6 +86,8 @@ impl Frame {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wavefront {
     state: WaveState,
+    /// The [unit](crate::shape::Shape) that it runs on, counted over the whole device.
+    pub(crate) unit: u16,
     pub(crate) frame: Frame,
     pub(crate) active: Active,
     /// Latest first, so that the next lanes to run are on top.
@@ -107,6 +109,7 @@ impl Wavefront {
     /// A wave slot that holds nothing.
     pub const VACANT: Self = Self {
         state: WaveState::Finished,
+        unit: 0,
         frame: Frame { pc: 0, position: 0, address: 0, stack_top: 0 },
         active: Active::new(1),
         parked: heapless::Vec::new(),

@@ -209,6 +209,7 @@ impl<'a> Run<'a> {
             if self.model.status(wave) != Status::Finished {
                 spot = if apart { (spot + 1) % spots.len() as u32 } else { self.random.below(spots.len() as u32) };
                 self.apply(Transition::Seat { wave, path: spots[spot as usize].path }, listener);
+                self.model.set_unit(wave, spots[spot as usize].unit);
                 let rank = self.draw_rank();
                 self.roster.enrol(wave, rank);
             }

@@ -16,7 +16,9 @@ use crate::plugin::Part;
 pub(super) struct Spot {
     pub path: Path,
     /// The part of the device that a workgroup with a wave here keeps to.
-    span: u32,
+    span: u16,
+    /// Its unit, counted over the whole device.
+    pub unit: u16,
 }
 
 /// How much of a device a launch can use. A *unit* is as in [`Shape`](crate::shape::Shape).
@@ -104,8 +106,8 @@ impl Seating {
             for (spot, index) in spots.iter_mut().zip(0..) {
                 let compute_unit = unit * self.compute_units_per_unit + index / self.domains_per_compute_unit;
                 let simd = index % self.domains_per_compute_unit * 2;
-                let span = hardware.topology.locate(hardware.machine.workgroup_span, compute_unit, simd);
-                *spot = Spot { path: router.route(Seat { device: 0, compute_unit, simd }), span };
+                let span = hardware.topology.locate(hardware.machine.workgroup_span, compute_unit, simd) as u16;
+                *spot = Spot { path: router.route(Seat { device: 0, compute_unit, simd }), span, unit: unit as u16 };
             }
         }
         let start = if habits.shuffled { 1 + random.below(wanted) } else { 1 };

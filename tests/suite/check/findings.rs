@@ -40,5 +40,6 @@ stored_reports! {
     uninitialized_private: "uninitialized-private", "--block 64 -a u32[128] -a u32:5";
     out_of_bounds: "out-of-bounds", "--block 64 -a u32[64]";
     lds_overflow: "lds-overflow", "--block 64 -a u32[64]";
+    trap: "trap", "--block 64 -a u32[64]";
     device_dependent: "device-dependent", "--block 128 -a u32[1] --device mi300x,rx7900xtx,mi210";
 }

@@ -1,6 +1,6 @@
 //! Changing the synchronisation of a kernel that is already lowered, to try out a fix.
 
-use wavetank_core::kernel::{BarrierHalf, Instruction};
+use wavetank_core::kernel::{BarrierHalf, Instruction, Kernel};
 use wavetank_core::legalizer::{MemoryOp, OpKind};
 
 use super::Lowered;
@@ -51,6 +51,7 @@ impl Lowered {
                 _ => {}
             }
         }
+        Kernel::new(copy.parts()).expect("amendments keep every index in range");
         copy
     }
 }

@@ -50,12 +50,24 @@ pub struct Options {
     pub optimize: bool,
     /// The address from which the module's [`Globals`] are laid out.
     pub variables: u64,
+    /// The device's [units](wavetank_core::shape::Shape) on each die, for a kernel that asks where it runs.
+    pub units_per_die: u32,
+    /// Those in each workgroup processor: two in CU mode, and else one.
+    pub units_per_wgp: u32,
 }
 
 impl Options {
     /// The fastest code for whole waves, with no limit on registers.
     pub fn new(wave_size: WaveSize) -> Self {
-        Self { wave_size, registers: u32::MAX, single_lane: false, optimize: true, variables: layout::VARIABLES }
+        Self {
+            wave_size,
+            registers: u32::MAX,
+            single_lane: false,
+            optimize: true,
+            variables: layout::VARIABLES,
+            units_per_die: u32::MAX,
+            units_per_wgp: 1,
+        }
     }
 }
 
@@ -137,9 +149,11 @@ pub struct Lowered {
 }
 
 impl Lowered {
-    /// The kernel. This checks every instruction, so keep the result for as long as a launch lasts.
+    /// The kernel.
+    #[allow(unsafe_code)]
     pub fn kernel(&self) -> Kernel<'_> {
-        Kernel::new(self.parts()).expect("`lower` has checked these tables")
+        // SAFETY: only `lower` and `amended` give out a `Lowered`. Both check its tables, which are private.
+        unsafe { Kernel::checked_before(self.parts()) }
     }
 
     /// The IR instruction behind instruction `pc`.

@@ -10,6 +10,10 @@ pub const BYTES: u64 = 256 << 20;
 /// tell some OpenCL string arguments apart.
 pub const UNWRITTEN: u8 = 0xb7;
 
+/// The first word of the record of a call that the compiler left as it was, as clang 14 and 15 do at `-O0`. Each of the
+/// call's arguments follows as its size, in a word, and its bytes. The format and other strings are their addresses.
+pub const DIRECT: u32 = 0;
+
 pub(super) const COUNT_BYTES: u64 = 8;
 pub(super) const HEADER_BYTES: u64 = 16;
 pub(super) const RECORD_ALIGN: u64 = 8;

@@ -9,7 +9,8 @@ use crate::Error;
 use crate::ir::{AddressSpace, FunctionId, Module, VariableId};
 use crate::reach::address_taken;
 
-/// The least distance between variables, so that a wrong index finds nothing instead of a neighbour.
+/// The least distance between variables, so that a wrong index finds nothing instead of a neighbour. It is less in a
+/// module of so many that they would not fit.
 const GAP: u64 = 1 << 24;
 
 /// A variable in global or constant memory.
@@ -47,10 +48,11 @@ impl Globals {
         let function_indices = functions.iter().copied().zip(1..).collect();
         let mut globals = Self { functions, function_indices, ..Self::default() };
         let (mut address, end) = (base, base + layout::SPACING / 2);
+        let gap = GAP.min(layout::SPACING / 8 / module.variables.len().next_power_of_two() as u64);
         for (id, variable) in (0..).map(VariableId).zip(&module.variables) {
             let size = module.types.size(variable.ty);
             let is_defined = variable.initializer.is_some() && !variable.name.starts_with("llvm.");
-            if !module.types.is_sized(variable.ty) || size > (end - address).saturating_sub(2 * GAP) {
+            if !module.types.is_sized(variable.ty) || size > (end - address).saturating_sub(2 * gap) {
                 continue;
             }
             match variable.space {
@@ -58,7 +60,7 @@ impl Globals {
                     let read_only = variable.constant || variable.space == AddressSpace::CONSTANT;
                     globals.variables.push(GlobalVariable { id, address, size, read_only });
                     globals.addresses.insert(id, address);
-                    address += size.next_multiple_of(GAP) + GAP;
+                    address += size.next_multiple_of(gap) + gap;
                 }
                 AddressSpace::GDS if globals.gds_bytes.max(size) <= u32::MAX.into() => {
                     let offset =

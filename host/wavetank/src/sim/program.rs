@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wavetank_core::kernel::{Instruction, Kernel, Segment};
 use wavetank_core::legalizer::{Explicit, Mode, Policy, Sequence, legalize};
 use wavetank_core::memory::layout::VARIABLES;
-use wavetank_core::plugin::{Features, Machine};
+use wavetank_core::plugin::{Features, Machine, Part};
 use wavetank_core::shape::Shape;
 use wavetank_frontend::ir::{FunctionId, VariableId};
 use wavetank_frontend::lower::{Amendment, Globals, Lowered, Options, lower};
@@ -64,7 +64,12 @@ impl Program {
         let mode = device.mode_in(module, function).map_err(|error| error.at(source.place(function.line, None)))?;
         let (shape, policy) = (device.shape(mode), device.policy(mode)?);
         let machine = policy.machine().clone();
-        let mut options = Options { registers: shape.registers_per_wave, ..Options::new(mode.wave_size) };
+        let mut options = Options {
+            registers: shape.registers_per_wave,
+            units_per_die: shape.units / device.topology().dies,
+            units_per_wgp: shape.units / device.topology().count(Part::WorkgroupProcessor),
+            ..Options::new(mode.wave_size)
+        };
         adjust(&mut options);
         let lowered = lower(module, kernel, &options).map_err(|cause| source.error(cause))?;
         check_initial_values(source, kernel)?;
@@ -157,7 +162,7 @@ impl Program {
         &self.lowered
     }
 
-    /// Its code. This checks every instruction, so keep the result.
+    /// Its code.
     pub fn kernel(&self) -> Kernel<'_> {
         self.lowered.kernel()
     }

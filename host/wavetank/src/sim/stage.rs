@@ -79,7 +79,7 @@ impl Program {
         let ending = driver(&Stage { program: self, launch, space })?;
 
         let mut outcome = Outcome { seconds: start.elapsed().as_secs_f64(), ..Outcome::default() };
-        self.render_printed(printed.bytes(), &mut outcome);
+        self.render_printed(printed.bytes(), memory, &mut outcome);
         let witness = Witness::new(self, dispatch, memory);
         match ending {
             Ending::Finished => {}
@@ -124,9 +124,11 @@ impl Program {
         Ok(block)
     }
 
-    fn render_printed(&self, buffer: &[u8], outcome: &mut Outcome) {
+    fn render_printed(&self, buffer: &[u8], memory: &DeviceMemory, outcome: &mut Outcome) {
         for record in records::records(buffer) {
-            if let Err(cause) = printf::render(&self.source().module.printf_formats, record, &mut outcome.printed) {
+            if let Err(cause) =
+                printf::render(&self.source().module.printf_formats, record, memory, &mut outcome.printed)
+            {
                 let warning = format!("{cause}, so that call printed nothing");
                 if !outcome.warnings.contains(&warning) {
                     outcome.warnings.push(warning);

@@ -1,9 +1,9 @@
 HIPCC ?= hipcc
 
-app: main.o libscale.a module.co
-	$(HIPCC) -fgpu-rdc --hip-link main.o -L. -lscale -o $@
+app: main.o libscale.a libshift.a module.co
+	$(HIPCC) -fgpu-rdc --hip-link libshift.a main.o -L. -lscale -o $@
 
-libscale.a: scale.o
+lib%.a: %.o
 	$(AR) rcs $@ $<
 
 %.o: %.cpp

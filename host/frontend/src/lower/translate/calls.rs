@@ -25,7 +25,13 @@ impl Translator<'_> {
         match (function.name.as_str(), arguments) {
             (name, _) if name.starts_with("llvm.") => self.intrinsic(name, arguments, call),
             ("__assert_fail" | "__assertfail", _) => Ok(self.stop(Lowered::Trap { cause: TrapCause::Assertion })),
-            ("__printf_alloc", [bytes]) if self.values.widths(call.ty)? == [64] => self.printf_record(bytes),
+            ("__printf_alloc", [bytes]) if self.values.widths(call.ty)? == [64] => {
+                let bytes = self.values.scalar(bytes)?;
+                Ok(vec![Scalar::long(self.printf_record(&bytes)?)])
+            }
+            ("printf", [_, ..]) if function.blocks.is_empty() && self.values.widths(call.ty)? == [32] => {
+                self.direct_printf(arguments)
+            }
             _ if function.blocks.is_empty() => Err(format!("the function `@{name}` is called but not defined")),
             _ if function.variadic => Err(format!("the variadic function `@{name}` is not supported")),
             _ => {

@@ -101,11 +101,10 @@ impl Translator<'_> {
     }
 
     /// `__printf_alloc`: the address of a new record, or null if the buffer is full.
-    pub(super) fn printf_record(&mut self, bytes: &Operand) -> Result<Scalars> {
+    pub(super) fn printf_record(&mut self, size: &Scalar) -> Result<Value> {
         *self.prints = true;
-        let size = self.values.scalar(bytes)?;
         let graph = self.graph();
-        let size = graph.resize(&size, 32, false).low();
+        let size = graph.resize(size, 32, false).low();
         let (bytes, buffer, null) = (graph.at_width(size, Width::Long), graph.long(layout::PRINTF), graph.long(0));
         let raised = graph.with(Add, bytes, printf::HEADER_BYTES + printf::RECORD_ALIGN - 1);
         let total = graph.with(And, raised, !(printf::RECORD_ALIGN - 1));
@@ -123,6 +122,33 @@ impl Translator<'_> {
             let unwritten = graph.word(printf::UNWRITTEN.into());
             fill(graph, record, unwritten, bytes);
         });
-        Ok(vec![Scalar::long(graph.select(fits, record.address, null))])
+        Ok(graph.select(fits, record.address, null))
+    }
+
+    /// A call of `printf` itself, which writes a [`printf::DIRECT`] record. Gives 0, or -1 if the buffer is full.
+    pub(super) fn direct_printf(&mut self, arguments: &[Operand]) -> Result<Scalars> {
+        let bytes = |scalars: &[Scalar]| scalars.iter().map(|scalar| scalar.bits).sum::<u32>().div_ceil(8);
+        let mut fields = vec![vec![Scalar::word(self.graph().word(printf::DIRECT))]];
+        for argument in arguments {
+            let mut scalars = self.values.operand(argument)?;
+            // A vector of three takes the room of four.
+            if let [.., last] = &scalars[..] {
+                scalars.resize(scalars.len().next_power_of_two(), last.clone());
+            }
+            fields.extend([vec![Scalar::word(self.graph().word(bytes(&scalars)))], scalars]);
+        }
+        let size = fields.iter().map(|field| bytes(field)).fold(0, u32::saturating_add);
+        let size = Scalar::word(self.graph().word(size));
+        let (record, graph) = (self.printf_record(&size)?, self.graph());
+        let (mut place, fits) =
+            (memory::plain(record, AddressSpace::GLOBAL, OpKind::Store)?, graph.with(Ne, record, 0));
+        graph.when(fits, |graph| {
+            for field in &fields {
+                graph.store_packed(place, field);
+                place = graph.displaced(place, bytes(field).into());
+            }
+        });
+        let [printed, failed] = [0, u32::MAX].map(|result| graph.word(result));
+        Ok(vec![Scalar::word(graph.select(fits, printed, failed))])
     }
 }

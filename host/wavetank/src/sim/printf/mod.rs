@@ -1,5 +1,6 @@
 //! Turns what a kernel's `printf` wrote into `__printf_alloc` memory into text.
 
+mod direct;
 mod format;
 mod hip;
 mod numbers;
@@ -7,7 +8,9 @@ mod opencl;
 #[cfg(test)]
 mod tests;
 
-use wavetank_frontend::lower::printf::UNWRITTEN;
+use wavetank_frontend::lower::printf::{DIRECT, UNWRITTEN};
+
+use super::DeviceMemory;
 
 /// Why a record cannot be printed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,6 +29,8 @@ pub(crate) enum PrintfError {
     TooManyArguments,
     #[error("with a format that is not a constant, buffered printf does not record the text for `%s`")]
     StringNotRecorded,
+    #[error("printf's format or `%s` is not the address of a string in global or constant memory")]
+    NoString,
 }
 
 type Result<T> = std::result::Result<T, PrintfError>;
@@ -34,12 +39,13 @@ type Result<T> = std::result::Result<T, PrintfError>;
 ///
 /// `formats` are the module's `printf_formats`. `record` is exactly the bytes that the call asked `__printf_alloc`
 /// for, which were all [`UNWRITTEN`] when it got them.
-pub(crate) fn render(formats: &[Vec<u8>], record: &[u8], out: &mut Vec<u8>) -> Result<()> {
+pub(crate) fn render(formats: &[Vec<u8>], record: &[u8], memory: &DeviceMemory, out: &mut Vec<u8>) -> Result<()> {
     let (first, rest) = record.split_first_chunk().ok_or(PrintfError::UnknownFormat)?;
     let first = u32::from_le_bytes(*first);
     let start = out.len();
     match opencl::entry(formats, first) {
         Some(entry) => opencl::render(entry, rest, out),
+        None if first == DIRECT => direct::render(rest, memory, out),
         None => hip::render(formats, first, rest, out),
     }
     .inspect_err(|_| out.truncate(start))

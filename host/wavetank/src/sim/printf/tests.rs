@@ -20,7 +20,7 @@ fn hip(format: &str, parts: &[&[u8]]) -> Result<String> {
 fn text(formats: &[&str], record: &[u8]) -> Result<String> {
     let formats: Vec<Vec<u8>> = formats.iter().map(|format| format.as_bytes().into()).collect();
     let mut out = Vec::new();
-    let result = render(&formats, record, &mut out);
+    let result = render(&formats, record, &DeviceMemory::default(), &mut out);
     assert!(result.is_ok() || out.is_empty());
     result.map(|()| String::from_utf8_lossy(&out).into())
 }
@@ -193,7 +193,7 @@ fn printed_by(clang: &str, flags: &str, source: &str) -> String {
         run_on_host(&[("k.ll", &portable), ("driver.c", &DRIVER.replace("UNWRITTEN", &UNWRITTEN.to_string()))]);
     let (mut records, mut out) = (&records[..], Vec::new());
     while let Some(&size) = records.split_off_first() {
-        render(&formats, records.split_off(..size.into()).unwrap(), &mut out).unwrap();
+        render(&formats, records.split_off(..size.into()).unwrap(), &DeviceMemory::default(), &mut out).unwrap();
     }
     String::from_utf8(out).unwrap()
 }

@@ -1,6 +1,6 @@
 //! The `llvm.amdgcn` intrinsics that ask about the launch, or that steer the wave and its memory.
 
-use wavetank_core::alu::AluOp::{Eq, High};
+use wavetank_core::alu::AluOp::{And, Eq, High, LShr, Or, Shl, UDiv32, URem32};
 use wavetank_core::kernel::{Axis, BarrierHalf, Instruction, Special};
 use wavetank_core::legalizer::{Hints, MemoryOp, OpKind, Ordering, Scope};
 use wavetank_core::memory::layout;
@@ -8,7 +8,7 @@ use wavetank_core::memory::layout;
 use super::Call;
 use crate::ir::{Operand, RmwOp};
 use crate::lower::expand::{Rounding, Scalar};
-use crate::lower::graph::Kind;
+use crate::lower::graph::{Kind, Value};
 use crate::lower::translate::{Result, Scalars, Translator};
 use crate::memory_op::spaces;
 
@@ -16,6 +16,10 @@ use crate::memory_op::spaces;
 pub(super) const WORKGROUP_BARRIER: u16 = u16::MAX;
 /// The `s_getreg` and `s_setreg` number of the register that holds the float modes.
 const MODE_REGISTER: u64 = 1;
+/// Those of the registers that say where a wave runs: GCN's and CDNA's, the die's on CDNA 3 and 4, and RDNA's.
+const HW_ID: u64 = 4;
+const XCC_ID: u64 = 20;
+const HW_ID1: u64 = 23;
 /// The `s_sendmsg_rtn` message that reads the real-time clock.
 const GET_REALTIME: u64 = 131;
 
@@ -25,6 +29,11 @@ fn axis(name: &str) -> Axis {
         Some(b'y') => Axis::Y,
         _ => Axis::Z,
     }
+}
+
+/// The register, the first bit and the number of bits that an `s_getreg` or `s_setreg` names.
+fn register_field(immediate: u64) -> (u64, u64, u64) {
+    (immediate & 63, immediate >> 6 & 31, (immediate >> 11 & 31) + 1)
 }
 
 impl Translator<'_> {
@@ -42,6 +51,7 @@ impl Translator<'_> {
                 Scalar::word(graph.special(Special::WorkgroupId(axis(name))))
             }
             ("wave.id", []) => Scalar::word(graph.special(Special::WaveId)),
+            ("s.getreg", [field]) => Scalar::word(self.whereabouts(field)?),
             ("wavefrontsize", []) => Scalar::word(graph.word(self.options.wave_size.lanes())),
             ("groupstaticsize", []) => Scalar::word(graph.word(self.static_lds_bytes)),
             ("s.memtime" | "s.memrealtime", []) => Scalar::long(graph.special(Special::Clock)),
@@ -94,11 +104,38 @@ impl Translator<'_> {
         Ok(true)
     }
 
+    /// Reads a register that says where the wave runs, as `__smid` does. Units fill its fields from the lowest up, so
+    /// each has a number of its own. The fields of the SIMD and the wave slot are refused.
+    fn whereabouts(&mut self, field: &Operand) -> Result<Value> {
+        let (register, offset, bits) = register_field(self.values.immediate(field)?);
+        let (per_die, per_wgp) = (self.options.units_per_die.into(), self.options.units_per_wgp.into());
+        let graph = self.graph();
+        let unit = graph.special(Special::Unit);
+        let (die, local) = (graph.with(UDiv32, unit, per_die), graph.with(URem32, unit, per_die));
+        let (wgp, half) = (graph.with(UDiv32, local, per_wgp), graph.with(URem32, local, per_wgp));
+        // Some bits of a number, from which bit on, how many, and where they go.
+        let parts: &[(Value, u64, u64, u64)] = match register {
+            HW_ID if offset >= 8 => &[(local, 0, 4, 8), (local, 4, 3, 13)],
+            HW_ID1 if offset >= 8 => &[(half, 0, 1, 8), (wgp, 0, 4, 10), (wgp, 4, 1, 16), (wgp, 5, 3, 18)],
+            XCC_ID => &[(die, 0, 4, 0)],
+            _ => return Err("`s_getreg` is supported only for a wave's die, shader engine and compute unit".into()),
+        };
+        let mut value = graph.word(0);
+        for &(number, from, count, to) in parts {
+            let shifted = graph.with(LShr, number, from);
+            let part = graph.with(And, shifted, (1 << count) - 1);
+            let placed = graph.with(Shl, part, to);
+            value = graph.alu(Or, [value, placed]);
+        }
+        let shifted = graph.with(LShr, value, offset);
+        Ok(graph.with(And, shifted, (1 << bits) - 1))
+    }
+
     /// The device libraries set a rounding mode around a single constrained operation, so the mode can be followed
     /// while translating.
     fn set_rounding(&mut self, field: &Operand, value: &Operand) -> Result<()> {
         let (field, value) = (self.values.immediate(field)?, self.values.immediate(value)?);
-        let (register, offset, bits) = (field & 63, field >> 6 & 31, (field >> 11 & 31) + 1);
+        let (register, offset, bits) = register_field(field);
         if register != MODE_REGISTER || !matches!((offset, bits), (0 | 2, 2) | (0, 4)) {
             return Err("`s_setreg` is supported only for the rounding mode".into());
         }

@@ -80,6 +80,20 @@ __HIP_INLINE int __float2int_rd(float x) { return __builtin_floorf(x); }
 __HIP_INLINE int __float2int_ru(float x) { return __builtin_ceilf(x); }
 __HIP_INLINE float __int2float_rn(int x) { return x; }
 
+// A number that each compute unit, or each workgroup processor, has to itself.
+__HIP_INLINE unsigned __smid() {
+#define __HIP_READ(reg, offset, bits) __builtin_amdgcn_s_getreg((bits - 1) << 11 | offset << 6 | reg)
+#if defined __GFX10__ || defined __GFX11__ || defined __GFX12__
+    unsigned wgp = __HIP_READ(23, 18, 3) << 5 | __HIP_READ(23, 16, 1) << 4 | __HIP_READ(23, 10, 4);
+    return __AMDGCN_CUMODE__ ? wgp << 1 | __HIP_READ(23, 8, 1) : wgp;
+#elif defined __gfx942__ || defined __gfx950__
+    return __HIP_READ(20, 0, 4) << 6 | __HIP_READ(4, 13, 2) << 4 | __HIP_READ(4, 8, 4);
+#else
+    return __HIP_READ(4, 13, 3) << 4 | __HIP_READ(4, 8, 4);
+#endif
+#undef __HIP_READ
+}
+
 template <class T> __HIP_INLINE T __ldg(const T *address) { return *address; }
 __HIP_INLINE long long clock64() { return __builtin_readcyclecounter(); }
 __HIP_INLINE long long clock() { return clock64(); }

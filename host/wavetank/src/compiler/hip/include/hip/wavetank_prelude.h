@@ -8,6 +8,8 @@
 
 #ifdef __WAVETANK_HANDLE
 __asm__(".comm " __WAVETANK_HANDLE ", 8, 8");
+// clang embeds a unit's device code only if there is a kernel or a variable to register, and a library may have neither.
+static __attribute__((device, used)) char __wavetank_unit;
 #endif
 
 #ifndef __AMDGCN_WAVEFRONT_SIZE
@@ -57,12 +59,20 @@ __WAVETANK_SUPPLIED void __ockl_grid_sync() {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");
 }
 
+#ifndef WAVETANK_HEAP_BYTES
+#ifdef __WAVETANK_FOR_FIRMWARE
+#define WAVETANK_HEAP_BYTES (64 << 10)
+#else
+#define WAVETANK_HEAP_BYTES (64 << 20)
+#endif
+#endif
+
 // The heap behind `malloc`. A block has a power of two of units, the first of which is its header.
 struct __wavetank_heap {
     struct alignas(16) Unit {
         unsigned next_free, order;
     };
-    static constexpr unsigned ORDERS = 23, UNITS = 1 << (ORDERS - 1);
+    static constexpr unsigned ORDERS = 32, UNITS = (WAVETANK_HEAP_BYTES) / sizeof(Unit);
     // For each order, one more than the index of a free block. The high half counts changes, to guard against ABA.
     unsigned long long free[ORDERS];
     unsigned long long used;
@@ -89,8 +99,8 @@ __WAVETANK_SUPPLIED unsigned long long __ockl_dm_alloc(unsigned long long bytes)
     for (auto seen = Heap::load(heap.free[order]); unsigned first = seen;)
         if (heap.replace_first(order, seen, Heap::load(heap.units[first - 1].next_free)))
             return (unsigned long long)&heap.units[first];
-    auto index = __hip_atomic_fetch_add(&heap.used, 1 << order, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
-    if (index + (1 << order) > Heap::UNITS) return 0;
+    auto index = __hip_atomic_fetch_add(&heap.used, 1u << order, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+    if (index + (1u << order) > Heap::UNITS) return 0;
     heap.units[index].order = order;
     return (unsigned long long)&heap.units[index + 1];
 }

@@ -1,8 +1,18 @@
 //! What every command has in common.
 
-use crate::support::wavetank;
+use crate::support::{Scratch, wavetank};
 
 #[test]
 fn an_unknown_command_is_bad_usage() {
     wavetank(["launch"]).refused(&["launch"]);
+}
+
+#[test]
+fn a_launch_file_that_asks_for_json_gets_its_errors_as_json() {
+    let scratch = Scratch::new();
+    scratch.write("launch.toml", "source = 'missing.ll'\njson = true");
+    for command in ["run", "check", "profile", "lds", "legalize"] {
+        let error = scratch.wavetank(&format!("{command} launch.toml")).exits(2).json();
+        assert!(error["error"]["message"].as_str().unwrap().contains("missing.ll"), "{command}: {error}");
+    }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::report::Place;
+use crate::report::{Place, listed};
 
 /// The result of anything that depends on the user's input.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -99,13 +99,6 @@ pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         .filter(|&(distance, _)| distance <= tolerance)
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, candidate)| candidate)
-}
-
-/// Names in backquotes, cut short if there are very many.
-pub(crate) fn listed(names: &[impl Display]) -> String {
-    const SHOWN: usize = 24;
-    let list = names.iter().take(SHOWN).map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
-    if names.len() > SHOWN { format!("{list} and {} more", names.len() - SHOWN) } else { list }
 }
 
 #[cfg(test)]

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use wavetank_frontend::ir::{FunctionId, Location, LocationId, Module, VariableId};
 
 use crate::compiler::{Compiler, Language, Target};
-use crate::error::listed;
 use crate::launch::triton::{self, Metadata};
-use crate::report::Place;
+use crate::report::{Place, listed};
 use crate::{Error, Result, files};
 
 const MAX_IR_MIB: u64 = 1024;

@@ -35,7 +35,7 @@ fn devices_share_their_tables_and_zeros_take_no_room() {
     let run = scratch.wavetank(&format!("{} -d all -o image --json", saxpy(4096))).success();
     let json = run.json();
     assert_eq!(json["skipped"][0]["device"], "gfx1250");
-    assert!(run.stderr.contains("gfx1250 is left out"), "{}", run.stderr);
+    assert!(run.stderr.contains("gfx1250 is skipped"), "{}", run.stderr);
     let devices = json["devices"].as_array().unwrap().len() as u64;
     assert!(devices > 10 && json["bytes"].as_u64().unwrap() < 4096 * 4 + 2048 + devices * 300, "{json}");
 }

@@ -90,3 +90,14 @@ fn an_address_that_is_taken_or_names_no_buffer_is_refused() {
         scratch.wavetank("run k.toml").refused(&[phrase, "k.toml:"]);
     }
 }
+
+#[test]
+fn a_setting_reaches_the_program_and_its_captures() {
+    let (scratch, steps) = (scratch(), "launcher build steps.cl '' run bump 64 64 1");
+    assert_eq!(exec(&scratch, steps).success().stdout, "bump: 0\n");
+    assert_ne!(exec(&scratch, &format!("--set compute_unit.max_workgroup_size=32 {steps}")).stdout, "bump: 0\n");
+
+    exec(&scratch, &format!("--set lds.per_workgroup=1KiB --capture saved {steps}")).success();
+    let usage = scratch.wavetank("lds saved/00001-bump.toml --json").success().json();
+    assert_eq!(usage["kernels"]["bump"]["limit"], 1024);
+}

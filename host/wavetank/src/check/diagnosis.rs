@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::mend::Change;
-use crate::report::{Finding, Kind};
-use crate::sim::{Program, counted};
+use crate::report::{Finding, Kind, counted};
+use crate::sim::Program;
 
 /// One fault, on however many devices.
 #[derive(Clone, Debug)]

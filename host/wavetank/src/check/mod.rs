@@ -5,13 +5,15 @@
 //! ```
 //!
 //! The later stages run only if the first finds a fault, or waves that talk to each other. [`check`] is the entry
-//! point, and [`Survey`] puts the verdicts of several devices together.
+//! point for a launch that is ready to run, and [`Checked`] for one that is only described. [`Survey`] puts the
+//! verdicts of several devices together.
 
 mod allow;
 mod bounds;
 mod diagnosis;
 mod index;
 mod inspect;
+mod launch;
 mod mend;
 mod results;
 mod roles;
@@ -27,6 +29,7 @@ use std::time::Instant;
 
 pub use allow::Allow;
 pub use diagnosis::{Diagnosis, Effect, Replay, Sighting};
+pub use launch::Checked;
 pub use results::Reference;
 pub use sarif::sarif;
 pub use survey::Survey;

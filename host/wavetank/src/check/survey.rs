@@ -1,14 +1,11 @@
 //! The verdicts of several devices, as one.
 
-use std::collections::HashMap;
-
 use wavetank_core::kernel::Instruction;
 
 use super::results::Difference;
-use super::{Allow, Diagnosis, Reference, Verdict};
-use crate::launch::Scalar;
-use crate::report::{Finding, Kind, Place};
-use crate::sim::{BufferId, Program, counted};
+use super::{Allow, Checked, Diagnosis, Reference, Verdict};
+use crate::report::{Finding, Kind, Place, counted};
+use crate::sim::Program;
 
 /// The faults of one launch on a list of devices, each named once.
 pub struct Survey<'a> {
@@ -31,9 +28,9 @@ impl<'a> Survey<'a> {
         Self { diagnoses: Vec::new(), allow, standard: None }
     }
 
-    /// Compares the result of `verdict` with that of the other devices, and adds to its findings if they differ.
+    /// Compares one result with that of the other devices, and adds to its findings if they differ.
     /// The result is taken.
-    pub fn compare(&mut self, program: &Program, verdict: &mut Verdict, elements: &HashMap<BufferId, Scalar>) {
+    pub fn compare(&mut self, Checked { program, bound, verdict }: &mut Checked) {
         let is_sound = verdict.diagnoses.is_empty() && verdict.tried.allowed == 0;
         let Some(result) = verdict.result.take().filter(|_| is_sound) else { return };
         let (device, lanes) = (program.device().name(), program.mode().wave_size.lanes());
@@ -41,7 +38,7 @@ impl<'a> Survey<'a> {
             self.standard = Some(Standard { device: device.into(), lanes, result });
             return;
         };
-        let Some(difference) = standard.result.departure(&result, elements) else { return };
+        let Some(difference) = standard.result.departure(&result, &bound.elements()) else { return };
         let finding = device_dependent(program, standard, difference);
         if self.allow.iter().any(|allow| allow.covers(&finding)) {
             verdict.tried.allowed += 1;

@@ -5,10 +5,11 @@ use std::fmt::Write;
 use clap::Args;
 use serde_json::{Value, json};
 use wavetank::calibration::{Selection, Table, calibrate};
-use wavetank::launch::Launch;
+use wavetank::compiler::Compiler;
+use wavetank::environment::tool_search;
 use wavetank::{Error, Result};
 
-use super::options::{DeviceOptions, compiler};
+use super::options::DeviceOptions;
 use super::progress::Progress;
 use super::{Console, Status};
 
@@ -28,8 +29,8 @@ impl Calibrate {
         let devices = self.device.device.as_ref().map_or(Ok(Vec::new()), |list| catalog.devices(list))?;
         let devices = Vec::from_iter(devices.iter().map(|device| device.name().to_owned()));
         let (selection, progress) = (Selection { devices: &devices, quick: self.quick }, Progress::counting("points"));
-        let tables =
-            calibrate(&catalog, &compiler(&Launch::default()), selection, |done, all| progress.update(done, all))?;
+        let compiler = Compiler { search: tool_search(), flags: Vec::new() };
+        let tables = calibrate(&catalog, &compiler, selection, |done, all| progress.update(done, all))?;
         drop(progress);
         if tables.is_empty() {
             let error = Error::new(format!("no published measurement is of {}", devices.join(" or ")));

@@ -1,28 +1,23 @@
 //! `wavetank check`: looks for faults in a kernel, on one device or many.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use wavetank::check::{Allow, CheckOptions, DEFAULT_SEEDS, Diagnosis, Effect, Survey, Tried, Verdict, check, sarif};
-use wavetank::compiler::Language;
+use wavetank::check::{Allow, CheckOptions, Checked, DEFAULT_SEEDS, Diagnosis, Effect, Survey, Tried, Verdict, sarif};
 use wavetank::device::Device;
-use wavetank::launch::{Bound, Launch, Outputs};
-use wavetank::sim::{Program, RunOptions, counted};
-use wavetank::{Destination, Result, Source};
+use wavetank::launch::{Builds, Launch};
+use wavetank::report::counted;
+use wavetank::sim::RunOptions;
+use wavetank::{Destination, Result};
 
 use super::launch_options::LaunchOptions;
-use super::options::{DeviceOptions, Input, compiler};
+use super::options::{DeviceOptions, Input};
 use super::progress::Progress;
 use super::share::{Shard, use_threads};
 use super::table::Table;
 use super::{Console, Status};
-
-/// Unoptimised code runs many times as long, so only a kernel within these instructions is run that way too.
-const MOST_UNOPTIMIZED_STEPS: u64 = 1_000_000;
 
 #[derive(Args)]
 pub struct Check {
@@ -49,150 +44,102 @@ pub struct Check {
     launch: LaunchOptions,
 }
 
-/// A check on one device.
-struct Checked {
-    program: Program,
-    bound: Bound,
-    verdict: Verdict,
-}
-
 /// What became of one device: its verdict, or why the kernel cannot run there.
 type Row<'a> = (&'a Device, Result<Verdict>);
 
 impl Check {
-    pub fn run(self, console: &Console) -> Result<Status> {
-        let launch = self.launch.apply(self.input.open()?);
-        let console = &Console { json: console.json || launch.json };
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let launch = self.launch.apply(self.input.open(console)?);
         let all = self.device.several(&launch)?;
         let log = self.sarif.as_deref().map(Destination::new).transpose()?;
         use_threads(launch.threads)?;
 
-        let by_device = all.len() >= self.shard.count();
-        let devices: Vec<&Device> = if by_device { self.shard.of(&all).collect() } else { all.iter().collect() };
         let seeds = launch.seed.map(|seed| vec![seed]).or(self.schedules.map(|last| (1..=last).collect()));
-        let seeds = match by_device {
-            true => seeds,
-            false => Some(self.shard.of(seeds.unwrap_or_else(|| (1..=DEFAULT_SEEDS).collect())).collect()),
-        };
-        let progress = Progress::new();
-        let update = |done, all| progress.update(done, all);
-        let options = CheckOptions {
-            run: RunOptions {
-                max_steps: launch.max_steps,
-                progress: if progress.is_visible() && all.len() == 1 { Some(&update) } else { None },
-                ..RunOptions::default()
-            },
-            seeds,
-            same_value: self.same_value,
-            allow: &self.allow,
-            elements: HashMap::new(),
-        };
-
-        let (mut survey, mut rows, mut remarks) = (Survey::new(&self.allow), Vec::new(), Vec::new());
-        // Every shard holds its devices against the same one.
-        if devices.first().is_some_and(|first| first.name() != all[0].name())
-            && let Ok(mut standard) = check_on(&launch, &all[0], &options, false)?
-        {
-            survey.compare(&standard.program, &mut standard.verdict, &standard.bound.elements());
-        }
-        let mut is_saved = false;
-        for batch in devices.chunks(rayon::current_num_threads()) {
-            let results: Vec<_> = batch
-                .par_iter()
-                .map(|device| check_on(&launch, device, &options, std::ptr::eq(*device, &all[0])))
-                .collect();
-            for (&device, result) in batch.iter().zip(results) {
-                let verdict = match result? {
-                    Ok(mut checked) => {
-                        remarks.extend(checked.remarks());
-                        is_saved = is_saved || checked.save(&launch)?;
-                        survey.compare(&checked.program, &mut checked.verdict, &checked.bound.elements());
-                        survey.add(&checked.verdict);
-                        Ok(checked.verdict)
-                    }
-                    Err(error) => Err(error),
-                };
-                rows.push((device, verdict));
-            }
-            if all.len() > 1 {
-                progress.update(rows.len() as u64, devices.len() as u64);
-            }
-        }
-        drop(progress);
-
+        let (devices, seeds) = share(self.shard, &all, seeds);
+        let run = RunOptions { max_steps: launch.max_steps, ..RunOptions::default() };
+        let options =
+            CheckOptions { run, seeds, same_value: self.same_value, allow: &self.allow, ..CheckOptions::default() };
+        let (diagnoses, rows) = survey(&launch, &all[0], &devices, options, console)?;
         if let [(_, Err(error)), ..] = &rows[..]
-            && rows.iter().all(|(_, verdict)| verdict.is_err())
+            && verdicts(&rows).next().is_none()
         {
             return Err(error.clone());
         }
-        for (index, remark) in remarks.iter().enumerate() {
-            if !remarks[..index].contains(remark) {
-                console.remark(remark);
-            }
-        }
+
+        if console.json { console.print_json(&to_json(&diagnoses, &rows)) } else { show(&diagnoses, &rows, console) }?;
         let is_complete = verdicts(&rows).all(|verdict| verdict.limit.is_none());
-        if console.json {
-            console.print_json(&to_json(&survey.diagnoses, &rows))
-        } else {
-            show(&survey.diagnoses, &rows, console)
-        }?;
         if let Some(log) = log {
-            log.write(|out| writeln!(out, "{:#}", sarif(&survey.diagnoses, is_complete)))?;
+            log.write(|out| writeln!(out, "{:#}", sarif(&diagnoses, is_complete)))?;
         }
-        Ok(match (survey.diagnoses.is_empty(), is_complete) {
-            (false, _) => Status::Fault,
-            (true, false) => Status::Incomplete,
-            (true, true) => Status::Success,
-        })
+        Ok(Status::new(!diagnoses.is_empty(), !is_complete))
     }
 }
 
-/// Checks `launch` on `device`. If `thorough`, a short kernel is also run as its source has it, unoptimised.
-/// The inner error is why the kernel cannot run there.
-fn check_on(launch: &Launch, device: &Device, options: &CheckOptions<'_>, thorough: bool) -> Result<Result<Checked>> {
-    let program = match compile(launch, device) {
-        Ok(program) => program,
-        Err(reason) => return Ok(Err(reason)),
+/// The devices and the seeds of one shard. Devices are shared out if there are enough, and else seeds are.
+fn share(shard: Shard, devices: &[Device], seeds: Option<Vec<u64>>) -> (Vec<&Device>, Option<Vec<u64>>) {
+    if devices.len() >= shard.count() {
+        return (shard.of(devices).collect(), seeds);
+    }
+    let seeds = seeds.unwrap_or_else(|| (1..=DEFAULT_SEEDS).collect());
+    (devices.iter().collect(), Some(shard.of(seeds).collect()))
+}
+
+/// Checks `launch` on `devices`, a thread for each. `first` is the first device of all shards: only it is also checked
+/// without optimisation, and every shard holds its results against that one's.
+fn survey<'a>(
+    launch: &Launch,
+    first: &Device,
+    devices: &[&'a Device],
+    options: CheckOptions<'_>,
+    console: &Console,
+) -> Result<(Vec<Diagnosis>, Vec<Row<'a>>)> {
+    let progress = Progress::counting(if devices.len() == 1 { "workgroups" } else { "devices" });
+    let update = |done, all| progress.update(done, all);
+    let mut options = options.clone();
+    if progress.is_visible() && devices.len() == 1 {
+        options.run.progress = Some(&update);
+    }
+    let builds = Builds::new(launch);
+    // The inner error is why the kernel cannot run there.
+    let check_on = |device: &Device| -> Result<Result<Checked>> {
+        let program = match builds.program(device) {
+            Ok(program) => program,
+            Err(reason) => return Ok(Err(reason)),
+        };
+        let mut checked = Checked::new(launch, program, &options)?;
+        if device.name() == first.name() {
+            checked.check_unoptimized(launch, &options)?;
+        }
+        Ok(Ok(checked))
     };
-    let bound = launch.bind(program.source(), program.function())?;
-    Outputs::plan(&launch.saves, &bound)?;
-    let options = CheckOptions { elements: bound.elements(), ..options.clone() };
-    let mut verdict = check(&program, &bound.dispatch, &bound.memory, &options)?;
 
-    let is_source = matches!(Language::of(&launch.source)?, Language::OpenCl | Language::Hip);
-    let is_optimized = launch.flags.iter().rfind(|flag| flag.starts_with("-O")).is_none_or(|level| level != "-O0");
-    if thorough && is_source && is_optimized && verdict.steps <= MOST_UNOPTIMIZED_STEPS && verdict.limit.is_none() {
-        let literal = Launch { flags: [&launch.flags[..], &["-O0".into()]].concat(), ..launch.clone() };
-        // Some builtins and inline assembly compile only once they are optimised. The verdict says if this ran.
-        if let Ok(program) = compile(&literal, device) {
-            let bound = launch.bind(program.source(), program.function())?;
-            verdict.add_unoptimized(&program, &bound.dispatch, &bound.memory, &options)?;
+    let (mut survey, mut rows, mut is_saved) = (Survey::new(options.allow), Vec::new(), false);
+    if devices[0].name() != first.name()
+        && let Ok(program) = builds.program(first)
+    {
+        survey.compare(&mut Checked::new(launch, program, &options)?);
+    }
+    // Each check holds copies of the launch's memory, so only one batch of them is alive at a time.
+    for batch in devices.chunks(rayon::current_num_threads()) {
+        let results = batch.par_iter().map(|device| check_on(device)).collect::<Vec<_>>();
+        for (&device, result) in batch.iter().zip(results) {
+            let mut result = result?;
+            if let Ok(checked) = &mut result {
+                progress.suspend(|| remark_on(checked, console));
+                is_saved = is_saved || checked.save(&launch.saves)?;
+                survey.compare(checked);
+                survey.add(&checked.verdict);
+            }
+            rows.push((device, result.map(|checked| checked.verdict)));
         }
+        progress.update(rows.len() as u64, devices.len() as u64);
     }
-    Ok(Ok(Checked { program, bound, verdict }))
+    Ok((survey.diagnoses, rows))
 }
 
-fn compile(launch: &Launch, device: &Device) -> Result<Program> {
-    let source = Arc::new(Source::load(&launch.source, &compiler(launch), &launch.target(device)?)?);
-    let kernel = source.kernel(launch.kernel.as_deref())?;
-    Program::new(&source, kernel, device)
-}
-
-impl Checked {
-    fn remarks(&self) -> impl Iterator<Item = String> {
-        let warnings =
-            self.bound.warnings.iter().chain(&self.verdict.warnings).map(|warning| format!("warning: {warning}"));
-        [self.program.source().warnings.clone()].into_iter().chain(warnings)
-    }
-
-    /// Writes the buffers that the launch saves, if the first run came to its end. Returns whether it did.
-    fn save(&mut self, launch: &Launch) -> Result<bool> {
-        let Some(result) = &mut self.verdict.result else { return Ok(false) };
-        std::mem::swap(&mut self.bound.memory, &mut result.memory);
-        Outputs::plan(&launch.saves, &self.bound)?.write(&self.bound)?;
-        std::mem::swap(&mut self.bound.memory, &mut result.memory);
-        Ok(true)
-    }
+fn remark_on(Checked { program, bound, verdict }: &Checked, console: &Console) {
+    console.remark(&program.source().warnings);
+    bound.warnings.iter().chain(&verdict.warnings).for_each(|warning| console.warn(warning));
 }
 
 fn verdicts<'a>(rows: &'a [Row<'_>]) -> impl Iterator<Item = &'a Verdict> {

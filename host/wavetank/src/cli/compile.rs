@@ -3,9 +3,10 @@
 use clap::Args;
 use serde_json::json;
 use wavetank::Result;
-use wavetank::compiler::Language;
+use wavetank::compiler::{Compiler, Language};
+use wavetank::environment::tool_search;
 
-use super::options::{DeviceOptions, Input, compiler};
+use super::options::{DeviceOptions, Input};
 use super::{Console, Status};
 
 #[derive(Args)]
@@ -17,10 +18,11 @@ pub struct Compile {
 }
 
 impl Compile {
-    pub fn run(self, console: &Console) -> Result<Status> {
-        let launch = self.input.open()?;
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let launch = self.input.open(console)?;
         let target = launch.target(&self.device.one(&launch)?)?;
-        let compiled = compiler(&launch).compile(&launch.source, Language::of(&launch.source)?, &target)?;
+        let compiler = Compiler { search: tool_search(), flags: launch.flags };
+        let compiled = compiler.compile(&launch.source, Language::of(&launch.source)?, &target)?;
         console.remark(&compiled.warnings);
         let ir = String::from_utf8_lossy(&compiled.ir);
         if console.json { console.print_json(&json!({ "ir": ir })) } else { console.print(ir) }?;

@@ -1,9 +1,12 @@
 //! Standard output, which carries a command's result, and standard error, which carries reports about it.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, StdoutLock, Write};
 
 use serde::Serialize;
+use serde_json::{Value, json};
 use wavetank::report::{Render, printable};
 use wavetank::{Error, Result};
 
@@ -11,9 +14,14 @@ use wavetank::{Error, Result};
 pub struct Console {
     /// Whether the result is wanted as one JSON object.
     pub json: bool,
+    remarks: RefCell<HashSet<String>>,
 }
 
 impl Console {
+    pub fn new(json: bool) -> Self {
+        Self { json, remarks: RefCell::default() }
+    }
+
     /// Writes text to standard output, ending its last line.
     pub fn print(&self, text: impl Display) -> Result<()> {
         let text = printable(&text.to_string());
@@ -33,12 +41,17 @@ impl Console {
         to_stdout(|stdout| stdout.write_all(bytes))
     }
 
-    /// Writes a remark, if there is one, to standard error.
+    /// Writes a remark, if there is one, to standard error. It is made once, however many devices give cause.
     pub fn remark(&self, text: impl Display) {
         let text = printable(text.to_string().trim_end());
-        if !text.is_empty() {
+        if !text.is_empty() && self.remarks.borrow_mut().insert(text.clone()) {
             to_stderr(&text);
         }
+    }
+
+    /// Remarks on something that is allowed, but probably not meant.
+    pub fn warn(&self, text: impl Display) {
+        self.remark(format!("warning: {text}"));
     }
 
     /// Shows a finding or an error on standard error.
@@ -56,8 +69,15 @@ impl Console {
         self.report(error);
         if self.json {
             // The error may be that standard output cannot be written.
-            let _ = self.print_json(&serde_json::json!({ "error": error }));
+            let _ = self.print_json(&json!({ "error": error }));
         }
+    }
+}
+
+/// Adds the keys of `more`, if it has any, to `object`.
+pub fn extend(object: &mut Value, more: impl Serialize) {
+    if let (Value::Object(object), Value::Object(more)) = (object, json!(more)) {
+        object.extend(more);
     }
 }
 

@@ -4,6 +4,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use wavetank::Result;
 use wavetank::device::{Cache, Catalog, Config, Device, Size, spelling};
+use wavetank::report::counted;
 use wavetank_core::legalizer::{Bits, CacheOp, OpKind, Step};
 use wavetank_core::plugin::{Carriers, Effect, Features, Levels, Machine, Part, Traffic};
 
@@ -187,10 +188,6 @@ fn waits(machine: &Machine) -> Table {
         drained => format!("  A barrier drains {drained}."),
     });
     table
-}
-
-fn counted(count: u32, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn wave_sizes(device: &Device) -> Vec<u32> {

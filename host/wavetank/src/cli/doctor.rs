@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Map, json};
 use wavetank::compiler::{Compiler, Language, Target};
+use wavetank::environment::tool_search;
 use wavetank::{Error, Result};
 
-use super::environment::tool_search;
 use super::{Console, Status};
 
 /// A wave64 processor and a wave32 one, both too new for old tools.

@@ -1,11 +1,13 @@
 //! `wavetank example`: lists the built-in examples, runs one, or writes one out.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 use serde_json::{Map, json};
 use wavetank::Result;
 use wavetank::examples::{EXAMPLES, Example as BuiltIn};
+use wavetank::report::shell_word;
 
 use super::run::Settings;
 use super::table::Table;
@@ -25,7 +27,9 @@ pub struct Example {
 impl Example {
     pub fn run(self, console: &Console) -> Result<Status> {
         match (self.name.as_deref().map(BuiltIn::named).transpose()?, self.write) {
-            (Some(example), None) => return self.settings.run(example.launch()?, console, |_, _, _| example.source()),
+            (Some(example), None) => {
+                return self.settings.run(example.launch()?, console, |_, _| example.source().map(Arc::new));
+            }
             (Some(example), Some(folder)) => write(example, &folder, console)?,
             (None, _) => list(console)?,
         }
@@ -49,6 +53,9 @@ fn write(example: &BuiltIn, folder: &Path, console: &Console) -> Result<()> {
     if console.json {
         return console.print_json(&json!({ "source": source, "ir": ir, "launch": launch }));
     }
-    let quoted = shlex::try_quote(&launch).unwrap_or_default();
-    console.print(format!("wrote {source}, {ir} and {launch}\nto compile and run it: wavetank run {quoted}"))
+
+    console.print(format!(
+        "wrote {source}, {ir} and {launch}\nto compile and run it: wavetank run {}",
+        shell_word(&launch)
+    ))
 }

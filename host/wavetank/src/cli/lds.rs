@@ -4,7 +4,7 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::{Map, json};
 use wavetank::device::Device;
-use wavetank::launch::{Extent, Launch, Value};
+use wavetank::launch::{Builds, Extent, Launch, Value};
 use wavetank::report::Finding;
 use wavetank::sim::{LdsMap, lds_overflow};
 use wavetank::{Result, Source};
@@ -31,11 +31,11 @@ pub struct Lds {
 }
 
 impl Lds {
-    pub fn run(self, console: &Console) -> Result<Status> {
-        let mut launch = self.input.open()?;
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let mut launch = self.input.open(console)?;
         (launch.block, launch.lds) = (self.block.or(launch.block), self.lds.or(launch.lds));
         let device = self.device.one(&launch)?;
-        let source = load(&launch, &device, console)?;
+        let source = load(&Builds::new(&launch), &device, console)?;
         let kernels = match (launch.kernel.as_deref(), source.kernels().next()) {
             (None, Some(_)) => source.kernels().collect(),
             (name, _) => vec![source.kernel(name)?],
@@ -55,7 +55,7 @@ impl Lds {
             console.print(usages.iter().map(|usage| usage.text(&device)).collect::<Vec<_>>().join("\n"))?;
             findings.iter().for_each(|finding| console.report(finding));
         }
-        Ok(if findings.is_empty() { Status::Success } else { Status::Fault })
+        Ok(Status::new(!findings.is_empty(), false))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The command line: one file per command, and the options and output that they share.
 //!
-//! A command is a `clap::Args` struct with `fn run(self, &Console) -> Result<Status>`, and a line in each of
+//! A command is a `clap::Args` struct with `fn run(self, &mut Console) -> Result<Status>`, and a line in each of
 //! [`Command`] and [`Command::run`].
 
 mod audit;
@@ -12,7 +12,6 @@ mod console;
 mod devices;
 mod doctor;
 mod example;
-#[cfg(unix)]
 mod exec;
 mod launch_options;
 mod lds;
@@ -26,12 +25,14 @@ mod run;
 mod sdk;
 mod search;
 mod share;
+mod skipped;
 mod table;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use wavetank::{Result, environment};
+use wavetank::Result;
+use wavetank::sim::Outcome;
 
 use console::Console;
 
@@ -70,7 +71,6 @@ enum Command {
     /// Write a kernel, its launch and some devices as one image for firmware
     Pack(pack::Pack),
     /// Run an OpenCL or HIP program on a simulated device; --check checks its launches
-    #[cfg(unix)]
     Exec(exec::Exec),
     /// Write compilers and CMake files that build HIP programs for `exec`
     Sdk(sdk::Sdk),
@@ -89,7 +89,7 @@ enum Command {
 }
 
 impl Command {
-    fn run(self, console: &Console) -> Result<Status> {
+    fn run(self, console: &mut Console) -> Result<Status> {
         match self {
             Self::Run(command) => command.run(console),
             Self::Check(command) => command.run(console),
@@ -100,7 +100,6 @@ impl Command {
             Self::Legalize(command) => command.run(console),
             Self::Lds(command) => command.run(console),
             Self::Pack(command) => command.run(console),
-            #[cfg(unix)]
             Self::Exec(command) => command.run(console),
             Self::Sdk(command) => command.run(console),
             Self::SdkCompiler(command) => command.run(),
@@ -126,11 +125,33 @@ enum Status {
     Incomplete = 3,
 }
 
+impl Status {
+    /// A fault counts for more than a limit.
+    fn new(has_fault: bool, is_incomplete: bool) -> Self {
+        match (has_fault, is_incomplete) {
+            (true, _) => Self::Fault,
+            (false, true) => Self::Incomplete,
+            (false, false) => Self::Success,
+        }
+    }
+
+    /// That of several runs together.
+    fn worst(all: &[Self]) -> Self {
+        Self::new(all.contains(&Self::Fault), all.contains(&Self::Incomplete))
+    }
+}
+
+impl From<&Outcome> for Status {
+    fn from(outcome: &Outcome) -> Self {
+        Self::new(!outcome.findings.is_empty(), outcome.limit.is_some())
+    }
+}
+
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let Cli { command, json } = Cli::parse();
-    let console = Console { json };
-    let status = command.run(&console).unwrap_or_else(|error| {
+    let mut console = Console::new(json);
+    let status = command.run(&mut console).unwrap_or_else(|error| {
         console.fail(&error);
         Status::BadInput
     });

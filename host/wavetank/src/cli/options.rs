@@ -1,18 +1,17 @@
 //! Groups of options that several commands take.
-//!
-//! A command that reads kernels calls [`Input::open`], [`DeviceOptions::one`] and [`load`], in that order.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
-use wavetank::compiler::Compiler;
 use wavetank::device::{Catalog, DEFAULT_DEVICE, Device, Setting};
-use wavetank::launch::{Launch, parse_wave_size};
+use wavetank::environment::plugin_path;
+use wavetank::launch::{Bound, Builds, Launch, parse_wave_size};
+use wavetank::sim::Program;
 use wavetank::{Error, Result, Source};
 use wavetank_core::shape::WaveSize;
 
 use super::Console;
-use super::environment::{plugin_path, tool_search};
 
 /// Which device to simulate.
 #[derive(Args)]
@@ -64,8 +63,9 @@ pub struct Input {
 
 impl Input {
     /// The launch that the file describes, if it is a launch file, overridden by these options.
-    pub fn open(&self) -> Result<Launch> {
+    pub fn open(&self, console: &mut Console) -> Result<Launch> {
         let mut launch = Launch::open(&self.file)?;
+        console.json |= launch.json;
         launch.kernel = self.kernel.clone().or(launch.kernel);
         launch.wave_size = self.compiler.wave_size.or(launch.wave_size);
         launch.flags.extend(self.compiler.flags()?);
@@ -73,16 +73,17 @@ impl Input {
     }
 }
 
-/// Reads the kernels of `launch`, compiling them for `device` if they are source.
-pub fn load(launch: &Launch, device: &Device, console: &Console) -> Result<Source> {
-    let source = Source::load(&launch.source, &compiler(launch), &launch.target(device)?)?;
-    console.remark(&source.warnings);
-    Ok(source)
+/// The kernels of a launch as `device` gets them, after showing what the compiler said.
+pub fn load(builds: &Builds, device: &Device, console: &Console) -> Result<Arc<Source>> {
+    builds.source(device).inspect(|source| console.remark(&source.warnings))
 }
 
-/// The user's compiler, with the flags of `launch`.
-pub fn compiler(launch: &Launch) -> Compiler {
-    Compiler { flags: launch.flags.clone(), search: tool_search() }
+/// The kernel of `launch` in `source` and its buffers, after showing what is odd about them.
+pub fn prepare(launch: &Launch, source: &Arc<Source>, device: &Device, console: &Console) -> Result<(Program, Bound)> {
+    let program = launch.program(source, device)?;
+    let bound = launch.bind(source, program.function())?;
+    bound.warnings.iter().for_each(|warning| console.warn(warning));
+    Ok((program, bound))
 }
 
 #[derive(Args)]

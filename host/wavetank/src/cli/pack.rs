@@ -1,22 +1,21 @@
 //! `wavetank pack`: a kernel, its launch and some devices as one image for an embedded core.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
 use wavetank::device::Device;
-use wavetank::launch::Launch;
+use wavetank::launch::{Builds, Launch};
 use wavetank::pack::Packer;
 use wavetank::report::Finding;
-use wavetank::sim::Program;
 use wavetank::{Destination, Error, Result};
 use wavetank_core::embed::{Fast, Weak};
 use wavetank_core::image;
 
 use super::launch_options::LaunchOptions;
-use super::options::{DeviceOptions, Input, load};
+use super::options::{DeviceOptions, Input, load, prepare};
+use super::skipped::Skipped;
 use super::table::Table;
 use super::{Console, Status};
 
@@ -44,42 +43,34 @@ struct Row<'a> {
 }
 
 impl Pack {
-    pub fn run(self, console: &Console) -> Result<Status> {
-        let launch = self.launch.apply(self.input.open()?);
-        let console = &Console { json: console.json || launch.json };
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let launch = self.launch.apply(self.input.open(console)?);
         let output = Destination::new(&self.output)?;
         let Launch { mode, seed, threads, max_steps, saves, .. } = &launch;
         if mode.is_some() || seed.is_some() || threads.is_some() || max_steps.is_some() || !saves.is_empty() {
-            console
-                .remark("warning: an image holds no mode, seed, threads, limit or files to save; firmware picks them");
+            console.warn(" an image holds no mode, seed, threads, limit or files to save; firmware picks them");
         }
 
         let devices = self.device.several(&launch)?;
-        let (mut packer, mut packed, mut skipped) = (Packer::default(), Vec::new(), Vec::new());
+        let builds = Builds::new(&launch);
+        let (mut packer, mut packed, mut skipped) = (Packer::default(), Vec::new(), Skipped::default());
         for device in &devices {
-            match add(&mut packer, &launch, device, console) {
-                Ok(findings) if findings.is_empty() => packed.push(device),
-                Ok(findings) => return show_faults(&findings, console),
-                Err(error) => skipped.push((device.name(), error)),
+            match skipped.unless(device.name(), add(&mut packer, &builds, device, console)) {
+                Some(findings) if findings.is_empty() => packed.push(device),
+                Some(findings) => return show_faults(&findings, console),
+                None => {}
             }
         }
-        if packed.is_empty() {
-            return Err(skipped.swap_remove(0).1);
-        }
+        skipped.report(devices.len(), console)?;
         let file = packer.finish()?;
         let image = file.open()?;
         let rows: Vec<_> = image.devices().zip(packed).map(Row::new).collect::<Result<_>>()?;
         output.write(|out| out.write_all(file.bytes()))?;
 
-        skipped
-            .iter()
-            .for_each(|(name, error)| console.remark(format!("warning: {name} is left out: {}", error.message)));
         let (path, bytes) = (self.output.display().to_string(), file.bytes().len());
         if console.json {
-            let skipped: Vec<_> =
-                skipped.iter().map(|(name, error)| json!({ "device": name, "error": error })).collect();
             console.print_json(
-                &json!({ "image": path, "bytes": bytes, "devices": rows, "skipped": skipped, "findings": [] }),
+                &json!({ "image": path, "bytes": bytes, "devices": rows, "skipped": skipped.json(), "findings": [] }),
             )?;
         } else {
             let mut table = Table::default();
@@ -107,12 +98,8 @@ impl<'a> Row<'a> {
     }
 }
 
-fn add(packer: &mut Packer, launch: &Launch, device: &Device, console: &Console) -> Result<Vec<Finding>> {
-    let source = Arc::new(load(launch, device, console)?);
-    let kernel = source.kernel(launch.kernel.as_deref())?;
-    let program = Program::new(&source, kernel, device)?;
-    let mut bound = launch.bind(&source, kernel)?;
-    bound.warnings.iter().for_each(|warning| console.remark(format!("warning: {warning}")));
+fn add(packer: &mut Packer, builds: &Builds, device: &Device, console: &Console) -> Result<Vec<Finding>> {
+    let (program, mut bound) = prepare(builds.launch(), &load(builds, device, console)?, device, console)?;
     packer.add(&program, &bound.dispatch, &mut bound.memory)
 }
 

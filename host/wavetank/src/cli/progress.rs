@@ -28,6 +28,11 @@ impl Progress {
         }
     }
 
+    /// Takes the bar away while `write` writes to the terminal.
+    pub fn suspend(&self, write: impl FnOnce()) {
+        if self.0.elapsed() > DELAY { self.0.suspend(write) } else { write() }
+    }
+
     /// Whether there is a terminal to show it on.
     pub fn is_visible(&self) -> bool {
         !self.0.is_hidden()

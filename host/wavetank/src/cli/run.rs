@@ -4,16 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use serde::Serialize;
 use serde_json::{Value, json};
 use wavetank::device::Device;
-use wavetank::launch::{Change, DEFAULT_SEED, Launch, Mode, Outputs, Snapshot};
-use wavetank::sim::{Dispatch, Outcome, Program, RunOptions, Simd, Summary};
+use wavetank::launch::{Builds, Change, DEFAULT_SEED, Launch, Mode, Outputs, Snapshot};
+use wavetank::sim::{Dispatch, Outcome, RunOptions, Simd, Summary};
 use wavetank::{Result, Source};
 use wavetank_core::weak;
 
+use super::console::extend;
 use super::launch_options::LaunchOptions;
-use super::options::{DeviceOptions, Input, load};
+use super::options::{DeviceOptions, Input, load, prepare};
 use super::progress::Progress;
 use super::{Console, Status};
 
@@ -26,8 +26,9 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn run(self, console: &Console) -> Result<Status> {
-        self.settings.run(self.input.open()?, console, load)
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let launch = self.input.open(console)?;
+        self.settings.run(launch, console, |launch, device| load(&Builds::new(launch), device, console))
     }
 }
 
@@ -49,15 +50,14 @@ impl Settings {
         self,
         launch: Launch,
         console: &Console,
-        load: impl FnOnce(&Launch, &Device, &Console) -> Result<Source>,
+        load: impl FnOnce(&Launch, &Device) -> Result<Arc<Source>>,
     ) -> Result<Status> {
         let launch = self.launch.apply(launch);
-        let console = &Console { json: console.json || launch.json };
         if launch.seed.is_some() && launch.mode != Some(Mode::Weak) {
-            console.remark("warning: the seed has no effect without --mode weak");
+            console.warn(" the seed has no effect without --mode weak");
         }
         let device = self.device.one(&launch)?;
-        let source = Arc::new(load(&launch, &device, console)?);
+        let source = load(&launch, &device)?;
         execute(&launch, &source, &device, self.simd.unwrap_or_default(), console)?.show(console)
     }
 }
@@ -84,10 +84,7 @@ fn execute<'a>(
     simd: Simd,
     console: &Console,
 ) -> Result<Report<'a>> {
-    let kernel = source.kernel(launch.kernel.as_deref())?;
-    let program = Program::new(source, kernel, device)?;
-    let mut bound = launch.bind(source, kernel)?;
-    bound.warnings.iter().for_each(|warning| console.remark(format!("warning: {warning}")));
+    let (program, mut bound) = prepare(launch, source, device, console)?;
     let outputs = Outputs::plan(&launch.saves, &bound)?;
     bound.memory.populate();
     let before = launch.saves.is_empty().then(|| Snapshot::of(&bound));
@@ -110,7 +107,7 @@ fn execute<'a>(
         Mode::Timed => program.run_timed(&bound.dispatch, &mut bound.memory, &options, None)?,
     };
     drop(progress);
-    outcome.warnings.iter().for_each(|warning| console.remark(format!("warning: {warning}")));
+    outcome.warnings.iter().for_each(|warning| console.warn(warning));
 
     let mut changes = None;
     if outcome.succeeded() {
@@ -118,67 +115,64 @@ fn execute<'a>(
         changes = before.map(|before| before.changes(&bound));
     }
     let (seed, timing) = ((mode == Mode::Weak).then_some(seed), timing.map(|timing| timing.summary(&program)));
-    let kernel = source.name(kernel).into_owned();
+    let kernel = source.name(program.function()).into_owned();
     Ok(Report { kernel, device, dispatch: bound.dispatch, mode, seed, timing, outcome, changes })
-}
-
-/// Adds the keys of `more`, if it has any, to `object`.
-pub(super) fn extend(object: &mut Value, more: impl Serialize) {
-    if let (Value::Object(object), Value::Object(more)) = (object, json!(more)) {
-        object.extend(more);
-    }
-}
-
-pub(super) fn status(outcome: &Outcome) -> Status {
-    match (outcome.findings.is_empty(), &outcome.limit) {
-        (false, _) => Status::Fault,
-        (true, Some(_)) => Status::Incomplete,
-        (true, None) => Status::Success,
-    }
 }
 
 impl Report<'_> {
     fn show(&self, console: &Console) -> Result<Status> {
-        let Outcome { seconds, printed, findings, limit, .. } = &self.outcome;
+        if console.json { console.print_json(&self.json()) } else { self.tell(console) }?;
+        Ok(Status::from(&self.outcome))
+    }
+
+    /// The grid and the block, in the dimensions that the launch has.
+    fn sizes(&self) -> [&[u32]; 2] {
         let Dispatch { grid, block, dimensions, .. } = &self.dispatch;
-        let [grid, block] = [grid, block].map(|sizes| &sizes[..usize::from(*dimensions)]);
-        if console.json {
-            let mut object = json!({
-                "kernel": self.kernel,
-                "device": self.device.name(),
-                "grid": grid,
-                "block": block,
-                "mode": format!("{:?}", self.mode).to_lowercase(),
-                "seed": self.seed,
-                "seconds": seconds,
-                "findings": findings,
-                "limit": limit,
-                "printed": String::from_utf8_lossy(printed),
-                "changed": self.changes,
-            });
-            extend(&mut object, &self.timing);
-            console.print_json(&object)?;
-            return Ok(status(&self.outcome));
-        }
+        [grid, block].map(|sizes| &sizes[..usize::from(*dimensions)])
+    }
+
+    fn json(&self) -> Value {
+        let [grid, block] = self.sizes();
+        let mut object = json!({
+            "kernel": self.kernel,
+            "device": self.device.name(),
+            "grid": grid,
+            "block": block,
+            "mode": format!("{:?}", self.mode).to_lowercase(),
+            "seed": self.seed,
+            "changed": self.changes,
+        });
+        extend(&mut object, outcome_json(&self.outcome));
+        extend(&mut object, &self.timing);
+        object
+    }
+
+    fn tell(&self, console: &Console) -> Result<()> {
+        let Outcome { seconds, printed, findings, limit, .. } = &self.outcome;
         console.write(printed)?;
         findings.iter().chain(limit).for_each(|finding| console.report(finding));
-        if !printed.ends_with(b"\n") && !printed.is_empty() && self.changes.as_ref().is_some_and(|all| !all.is_empty())
-        {
+        let changes = self.changes.as_deref().unwrap_or_default();
+        if printed.last().is_some_and(|&last| last != b'\n') && (!changes.is_empty() || self.timing.is_some()) {
             console.print("")?;
         }
-        self.changes.iter().flatten().try_for_each(|change| console.print(change))?;
+        changes.iter().try_for_each(|change| console.print(change))?;
         if let Some(timing) = &self.timing {
             console.print(format!("{}: {}; {}", self.device.name(), timing.time(), timing.trust()))?;
         }
-        let [grid, block] = [grid, block].map(|sizes| sizes.iter().map(u32::to_string).collect::<Vec<_>>().join(","));
-        let ending = match status(&self.outcome) {
-            Status::Success if self.changes.as_ref().is_some_and(Vec::is_empty) => "changed no buffer",
-            Status::Success => "ran",
-            _ => "stopped",
+        let [grid, block] = self.sizes().map(|sizes| sizes.iter().map(u32::to_string).collect::<Vec<_>>().join(","));
+        let ending = match &self.changes {
+            _ if !self.outcome.succeeded() => "stopped",
+            Some(changes) if changes.is_empty() => "changed no buffer",
+            _ => "ran",
         };
         let (kernel, device, time) = (&self.kernel, self.device.name(), Duration::from_secs_f64(*seconds));
         let seed = self.seed.map(|seed| format!(", weak mode with seed {seed}")).unwrap_or_default();
         console.remark(format!("`{kernel}` {ending} on {device}: grid {grid}, block {block}{seed}, {time:.1?}"));
-        Ok(status(&self.outcome))
+        Ok(())
     }
+}
+
+/// The keys that the JSON of every run has.
+pub fn outcome_json(Outcome { seconds, findings, limit, printed, .. }: &Outcome) -> Value {
+    json!({ "seconds": seconds, "findings": findings, "limit": limit, "printed": String::from_utf8_lossy(printed) })
 }

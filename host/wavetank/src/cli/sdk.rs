@@ -7,6 +7,7 @@ use clap::Args;
 use serde_json::json;
 use wavetank::device::{Catalog, DEFAULT_DEVICE};
 use wavetank::environment::{plugin_path, tool_search};
+use wavetank::report::shell_word;
 use wavetank::sdk::{self, Persona};
 use wavetank::{Error, Result};
 
@@ -35,7 +36,7 @@ impl Sdk {
         if console.json {
             return console.print_json(&json!(sdk)).map(|()| Status::Success);
         }
-        let quoted = |name| shlex::try_quote(&sdk.folder.join(name).to_string_lossy()).unwrap_or_default().into_owned();
+        let quoted = |name| shell_word(sdk.folder.join(name));
         let built_in = "built in, and cover a part of HIP; `wavetank doctor --install` gets AMD's";
         let headers = sdk.hip.as_ref().map_or(built_in.into(), |root| format!("those of {}", root.display()));
         console.print(format!("The SDK builds for {}. Its headers are {headers}.", sdk.processors.join(" and ")))?;

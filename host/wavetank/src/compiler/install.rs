@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::{Compiler, Language, Search, Target};
+use crate::report::shell_word;
 use crate::{Error, Result};
 
 const PACKAGE_MANAGERS: [&str; 3] = ["micromamba", "mamba", "conda"];
@@ -111,8 +112,7 @@ impl Toolchain {
 
     /// What [`Self::install`] does, for a shell.
     fn command_line(&self) -> String {
-        let quoted = |word: OsString| shlex::try_quote(&word.to_string_lossy()).unwrap_or_default().into_owned();
-        let line = |words: Vec<OsString>| words.into_iter().map(quoted).collect::<Vec<_>>().join(" ");
+        let line = |words: Vec<OsString>| words.into_iter().map(shell_word).collect::<Vec<_>>().join(" ");
         self.commands().map(|words| format!("{} {}", PACKAGE_MANAGERS[0], line(words))).join(" && ")
     }
 

@@ -44,10 +44,15 @@ impl Language {
                 .help("use .cl for OpenCL C, .hip or .cu for HIP, .ll, .llir or .bc for LLVM IR, .toml for a launch")),
         }
     }
+
+    /// Whether it is compiled anew for each processor, as IR is not.
+    pub fn is_source(self) -> bool {
+        matches!(self, Self::OpenCl | Self::Hip)
+    }
 }
 
 /// What source is compiled for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     /// LLVM's name for the processor, such as `gfx942`.
     pub processor: String,

@@ -6,7 +6,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 use super::{Compiler, Language, Target};
-use crate::error::listed;
+use crate::report::listed;
 use crate::source::plain_name;
 use crate::{Error, Result, Source};
 

@@ -10,8 +10,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
 use super::{Config, builtin};
-use crate::error::listed;
-use crate::report::Place;
+use crate::report::{Place, listed};
 use crate::{Error, Result, closest, files};
 
 const MAX_FILE_MIB: u64 = 1;

@@ -1,14 +1,16 @@
 //! One key of a config, set on the command line.
 
+use std::fmt::{self, Display};
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
 use toml::de::DeValue;
 
 use super::layers::Layer;
 use crate::{Error, Result};
 
 /// `KEY=VALUE`, where the key is a dotted path. A string needs no quotes, so `caches.l2.size=2MiB` is one.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Setting {
     /// The same as a line of TOML.
     line: String,
@@ -18,6 +20,12 @@ impl Setting {
     /// A layer that reports attribute to `option`.
     pub(super) fn layer(&self, option: &str) -> Layer {
         Layer::inline(format!("<{option}>"), self.line.clone())
+    }
+}
+
+impl Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.line.replacen(" = ", "=", 1))
     }
 }
 

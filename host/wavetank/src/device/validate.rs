@@ -7,7 +7,7 @@ use wavetank_core::plugin::{Features, Machine, Plugin, Support};
 use super::layers::{Keys, Layer, Layers};
 use super::timing::MAX_LATENCY;
 use super::{Cache, Config};
-use crate::error::listed;
+use crate::report::listed;
 use crate::{Error, Result};
 
 const MIB: u32 = 1 << 20;

@@ -12,6 +12,7 @@ use super::npy::Format;
 use super::parameter::Slot;
 use super::triton::{HIDDEN_ARGUMENTS, Metadata};
 use super::{Array, Entry, Fill, Launch, Scalar, Value};
+use crate::report::counted;
 use crate::sim::{Argument, BufferId, DeviceMemory, Dispatch, Variables};
 use crate::{Error, Result, Source};
 
@@ -98,8 +99,8 @@ impl Launch {
         if wanted == given {
             return Ok(());
         }
-        let plural = if wanted == 1 { "" } else { "s" };
-        let error = Error::new(format!("`{kernel}` takes {wanted} argument{plural}, but got {given}"));
+
+        let error = Error::new(format!("`{kernel}` takes {}, but got {given}", counted(wanted, "argument")));
         let each: Vec<_> = slots.iter().map(|slot| format!("{} takes {}", slot.label(), slot.expected())).collect();
         Err(if each.is_empty() { error } else { error.help(each.join("\n")) })
     }

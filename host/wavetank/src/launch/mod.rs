@@ -4,6 +4,7 @@
 //! [`Outputs`] and [`Snapshot`] hand the results back.
 
 mod bind;
+mod builds;
 mod changes;
 mod contents;
 mod file;
@@ -21,13 +22,16 @@ use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
 use wavetank_core::shape::WaveSize;
 
 use crate::compiler::Target;
 use crate::device::Device;
+use crate::sim::Program;
 use crate::{Error, Result, Source};
 pub use bind::Bound;
+pub use builds::Builds;
 pub use changes::{Change, Snapshot};
 pub use geometry::{Extent, Grid, compiled_limit};
 pub(crate) use npy::write_bytes;
@@ -106,6 +110,11 @@ impl Launch {
     /// The launch that `text` describes. Its paths are relative to `path`, which reports name as its file.
     pub fn from_toml(path: &Path, text: &str) -> Result<Self> {
         file::parse(path, text)
+    }
+
+    /// Its kernel in `source`, lowered and legalized for `device`.
+    pub fn program(&self, source: &Arc<Source>, device: &Device) -> Result<Program> {
+        Program::new(source, source.kernel(self.kernel.as_deref())?, device)
     }
 
     /// What its source is compiled for, to run on `device`.

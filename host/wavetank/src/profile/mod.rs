@@ -3,7 +3,6 @@
 mod load;
 mod page;
 mod recorder;
-mod sources;
 mod trace;
 pub mod words;
 
@@ -11,14 +10,16 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::Result;
-use crate::report::Place;
+use crate::report::{Place, Quotes};
 use crate::sim::{Counters, DeviceMemory, Dispatch, Outcome, Program, RunOptions, Summary, Timing};
 pub use load::Load;
 pub use page::page;
 pub use recorder::{BankConflict, MAX_SPANS};
 use recorder::{Recorder, Timeline};
-pub use sources::Sources;
 pub use trace::write_trace;
+
+/// Debug information can name any file, and a page is made to be passed on. So only files named like source are quoted.
+const SOURCE_EXTENSIONS: &str = "c cc cl clcpp cpp cu cuh cxx h hh hip hpp hxx inc inl ll llir mlir py rs";
 
 /// One launch on one device.
 #[derive(Debug, Serialize)]
@@ -104,6 +105,18 @@ impl Profile {
     pub fn is_trace_cut(&self) -> bool {
         self.timeline.as_ref().is_some_and(|timeline| timeline.spans.len() >= MAX_SPANS)
     }
+}
+
+/// The source files that `profiles` refer to.
+pub fn sources(profiles: &[Profile]) -> Quotes {
+    let mut quotes = Quotes::default();
+    for Line { place: Place { file, .. }, .. } in profiles.iter().flat_map(|profile| &profile.lines) {
+        let extension = file.extension().unwrap_or_default();
+        if SOURCE_EXTENSIONS.split(' ').any(|known| extension.eq_ignore_ascii_case(known)) {
+            quotes.add(file);
+        }
+    }
+    quotes
 }
 
 /// The lines that ran, and for each instruction that ran its line among them.

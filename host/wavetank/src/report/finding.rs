@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::{Serialize, Serializer};
 
-use super::Place;
+use super::{Place, coordinates};
 
 /// The kinds of finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,11 +75,7 @@ pub struct WorkItem {
 impl Display for WorkItem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = self.global_id.iter().rposition(|&id| id > 0).map_or(1, |last| last + 1);
-        let [global, group, local] = [self.global_id, self.workgroup, self.local_id].map(|id| match shown {
-            1 => id[0].to_string(),
-            2 => format!("({}, {})", id[0], id[1]),
-            _ => format!("({}, {}, {})", id[0], id[1], id[2]),
-        });
+        let [global, group, local] = [self.global_id, self.workgroup, self.local_id].map(|id| coordinates(id, shown));
         write!(f, "work-item {global} (local id {local} in workgroup {group})")
     }
 }

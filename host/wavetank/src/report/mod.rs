@@ -4,8 +4,13 @@
 
 mod finding;
 mod place;
+mod quotes;
 mod render;
+mod words;
 
 pub use finding::{Finding, Kind, WorkItem};
 pub use place::Place;
+pub use quotes::Quotes;
 pub use render::{Render, printable};
+pub use words::{abridged, counted, shell_word};
+pub(crate) use words::{coordinates, listed};

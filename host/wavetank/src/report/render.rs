@@ -6,11 +6,9 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use super::quotes::MAX_FILE_MIB;
 use super::{Finding, Place};
 use crate::Error;
-
-/// Debug information can name any file, so no more than this is read in search of a line.
-const MAX_QUOTED_FILE_BYTES: u64 = 256 << 20;
 
 /// Something that can be shown to a person.
 pub trait Render {
@@ -91,7 +89,7 @@ fn render(
 fn read_line(place: &Place) -> Option<String> {
     let index = place.line.checked_sub(1)? as usize;
     let file = place.file.is_file().then(|| File::open(&place.file).ok())??;
-    let line = BufReader::new(file.take(MAX_QUOTED_FILE_BYTES)).split(b'\n').nth(index)?.ok()?;
+    let line = BufReader::new(file.take(MAX_FILE_MIB << 20)).split(b'\n').nth(index)?.ok()?;
     Some(String::from_utf8_lossy(&line).trim_end().to_owned())
 }
 

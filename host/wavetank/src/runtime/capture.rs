@@ -67,7 +67,9 @@ impl Launch<'_> {
             lines.push(format!("source = {}", json!(name)));
         }
         lines.push(format!("kernel = {}", json!(self.kernel.function().name)));
-        lines.push(format!("device = {}", json!(settings.device)));
+        let device =
+            settings.overrides.iter().fold(settings.device.clone(), |name, setting| format!("{name}+{setting}"));
+        lines.push(format!("device = {}", json!(device)));
         Ok(lines)
     }
 

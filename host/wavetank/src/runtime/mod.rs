@@ -54,7 +54,8 @@ impl Runtime {
 
     /// A runtime that compiles with the tools of `search`.
     pub fn new(settings: Settings, search: Search) -> Result<Self> {
-        let device = Catalog::new(&settings.plugins, &settings.plugin_path)?.device(&settings.device)?;
+        let catalog = Catalog::new(&settings.plugins, &settings.plugin_path)?;
+        let device = catalog.with_settings(settings.overrides.clone()).device(&settings.device)?;
         let (cache, journal) = (Cache::new(settings.cache.clone()), Journal::new(settings.journal.clone()));
         let allowed = settings.allow.iter().map(|rule| rule.parse()).collect::<Result<_>>()?;
         Ok(Self { device, settings, allowed, search, cache, journal, memory: Mutex::default() })

@@ -8,7 +8,7 @@ use wavetank_frontend::{LdsPlanner, Reach, Signature};
 
 use super::cache::digest;
 use super::{BUFFER, Code, Runtime};
-use crate::error::listed;
+use crate::report::listed;
 use crate::sim::{BufferId, Program, Variables, argument_label};
 use crate::source::plain_name;
 use crate::{Error, Result, Source};

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
-use crate::device::DEFAULT_DEVICE;
+use crate::device::{DEFAULT_DEVICE, Setting};
 use crate::launch::Mode;
 use crate::{Error, Result, environment};
 
@@ -19,6 +19,8 @@ const VARIABLE: &str = "WAVETANK_EXEC";
 pub struct Settings {
     /// The device, as `--device` takes it.
     pub device: String,
+    /// What overrides its config.
+    pub overrides: Vec<Setting>,
     /// Libraries of generations.
     pub plugins: Vec<PathBuf>,
     /// Libraries of generations, and folders of them.
@@ -51,6 +53,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             device: DEFAULT_DEVICE.into(),
+            overrides: Vec::new(),
             plugins: Vec::new(),
             plugin_path: environment::plugin_path(),
             mode: Mode::Fast,

@@ -7,6 +7,7 @@ use std::{fs, io};
 
 use super::{SETTINGS, Sdk};
 use crate::compiler::hip;
+use crate::report::shell_word;
 use crate::{Error, Result};
 
 const COMPILERS: [(&str, &str); 7] = [
@@ -56,8 +57,8 @@ impl Sdk {
 
     fn files(&self, wavetank: &Path, runtime: &Path) -> Result<BTreeMap<PathBuf, File>> {
         let mut files = BTreeMap::<PathBuf, File>::new();
-        let quoted = |path: &Path| shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned();
-        let (wavetank, folder) = (quoted(wavetank), quoted(&self.folder));
+
+        let (wavetank, folder) = (shell_word(wavetank), shell_word(&self.folder));
         let script = |body: &str| File::Script(format!("#!/bin/sh\n{body}\n"));
         for (name, persona) in COMPILERS {
             files.insert(name.into(), script(&format!("exec {wavetank} sdk-compiler {folder} {persona} -- \"$@\"")));
@@ -65,7 +66,7 @@ impl Sdk {
         let (major, minor) = (self.hip_major, hip::minor_version(self.hip.as_deref()));
         let hipconfig = include_str!("files/hipconfig").trim_start_matches("#!/bin/sh\n");
         files.insert("bin/hipconfig".into(), script(&format!("sdk={folder} version={major}.{minor}.0\n{hipconfig}")));
-        let processors: Vec<_> = self.processors.iter().map(|name| quoted(name.as_ref())).collect();
+        let processors: Vec<_> = self.processors.iter().map(shell_word).collect();
         for name in ["bin/rocm_agent_enumerator", "bin/amdgpu-arch"] {
             files.insert(name.into(), script(&format!("printf '%s\\n' {}", processors.join(" "))));
         }

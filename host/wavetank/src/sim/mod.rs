@@ -31,4 +31,4 @@ pub use storage::Lent;
 pub use timed::{Counters, LaunchCounters, LevelCounters, Limit, Residency, StallCycles, Summary, Timing};
 pub use variables::Variables;
 pub use weak::Tables;
-pub use witness::{Standstill, Witness, counted};
+pub use witness::{Standstill, Witness};

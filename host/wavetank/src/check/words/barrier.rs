@@ -3,8 +3,7 @@
 use wavetank_detect::{Absence, Actor, Divergence};
 
 use super::Narrator;
-use crate::report::{Finding, Kind};
-use crate::sim::counted;
+use crate::report::{Finding, Kind, counted};
 
 impl Narrator<'_> {
     pub fn divergence(&self, &Divergence { arrival, absence }: &Divergence) -> Finding {

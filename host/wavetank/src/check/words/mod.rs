@@ -16,7 +16,7 @@ use wavetank_detect::{Actor, Evidence, Race, SiteId};
 use super::diagnosis::{Case, Conflict, Diagnosis};
 use super::inspect::Inspection;
 use super::subject::Subject;
-use crate::report::{Finding, Place, WorkItem};
+use crate::report::{Finding, Place, WorkItem, coordinates};
 use crate::sim::{Dispatch, Program, Witness};
 
 /// The language that a kernel was written in, which decides what is a fault and how a fix is spelt.
@@ -150,11 +150,7 @@ impl Narrator<'_> {
     /// "work-item 3 of workgroup 1", or if the lane is not known, "wave 0 of workgroup 1".
     fn who(&self, actor: Actor) -> String {
         let WorkItem { workgroup, local_id, .. } = self.work_item(actor);
-        let [workgroup, local_id] = [workgroup, local_id].map(|id| match self.dispatch.dimensions {
-            1 => id[0].to_string(),
-            2 => format!("({}, {})", id[0], id[1]),
-            _ => format!("({}, {}, {})", id[0], id[1], id[2]),
-        });
+        let [workgroup, local_id] = [workgroup, local_id].map(|id| coordinates(id, self.dispatch.dimensions.into()));
         match actor.lane {
             Some(_) => format!("work-item {local_id} of workgroup {workgroup}"),
             None => format!("wave {} of workgroup {workgroup}", actor.wave),

@@ -89,11 +89,10 @@ impl Audit {
         if statuses.is_empty() {
             return Err(skipped.swap_remove(0).1);
         }
-        skipped
-            .iter()
-            .for_each(|(platform, why)| console.remark(format!("skipped {}: {}", title(platform), why.message)));
-        let worst = [Status::Fault, Status::Incomplete].into_iter().find(|status| statuses.contains(status));
-        let status = worst.unwrap_or(Status::Success);
+        for (platform, reason) in &skipped {
+            console.warn(format!("{} is skipped: {}", title(platform), reason.message));
+        }
+        let status = Status::worst(&statuses);
         if console.json {
             console.print_json(&json::all(status, reports, &skipped))?;
         } else if status == Status::Success {
@@ -182,13 +181,7 @@ impl Audit {
 impl Report<'_> {
     fn status(&self) -> Status {
         let undecided = self.mutants.iter().any(|(_, fate)| matches!(fate, Fate::Incomplete(_)));
-        if !self.failures.is_empty() {
-            Status::Fault
-        } else if undecided || !self.incomplete.is_empty() {
-            Status::Incomplete
-        } else {
-            Status::Success
-        }
+        Status::new(!self.failures.is_empty(), undecided || !self.incomplete.is_empty())
     }
 }
 

@@ -3,11 +3,12 @@
 use wavetank::audit::Fate;
 use wavetank::device::spelling;
 use wavetank::explore::Ending;
+use wavetank::report::counted;
 use wavetank_core::legalizer::{MemoryOp, OpKind, Sequence};
 
 use super::{Report, title};
 use crate::cli::Status;
-use crate::cli::search::{counted, indented, trace_text};
+use crate::cli::search::{indented, trace_text};
 use crate::cli::table::Table;
 
 /// What a pass rests on.
@@ -23,7 +24,7 @@ pub fn grounds() -> String {
 
 /// The verdict, and under it the evidence. A counterexample is only named unless it is wanted `in_full`.
 pub fn report(report: &Report, in_full: bool) -> String {
-    let tests = counted(report.tests.values().sum(), "test");
+    let tests = counted(report.tests.values().sum::<usize>(), "test");
     let verdict = match (report.failures.len(), report.incomplete.first()) {
         (0, None) => format!("passes {tests}"),
         (0, Some((case, limit))) => {

@@ -79,7 +79,7 @@ impl Exec {
         }
 
         if self.seed.is_some() && settings.mode != Mode::Weak {
-            console.remark("warning: the seed has no effect without --mode weak");
+            console.warn(" the seed has no effect without --mode weak");
         }
 
         let mut journal = Reader::create(folder.path())?;
@@ -106,6 +106,7 @@ impl Exec {
             } else {
                 name.into()
             },
+            overrides: self.device.settings.clone(),
             plugins: absolute_all(&self.device.plugin)?,
             plugin_path: absolute_all(&usual.plugin_path)?,
             mode: self.mode.unwrap_or_default(),

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::json;
 use wavetank::Result;
+use wavetank::report::counted;
 use wavetank::runtime::{Record, Report, Settings, Verdict};
 
 use super::{Console, Status};
@@ -37,9 +38,9 @@ impl Summary {
             [Verdict::Fault, Verdict::Incomplete, Verdict::Error, Verdict::Warning].map(of);
         let examines = settings.check || settings.capture.is_some();
         if examines && !self.launched {
-            console.remark("warning: the program launched no kernel on wavetank's device");
+            console.warn("the program launched no kernel on wavetank's device");
         } else if examines && picked == 0 {
-            console.remark("warning: the program launched no kernel that --kernel matches");
+            console.warn("the program launched no kernel that --kernel matches");
         }
         if console.json {
             console.print_json(&json!({
@@ -50,23 +51,19 @@ impl Summary {
                 "findings": findings,
                 "limits": limits,
                 "errors": errors,
-            "warnings": warnings,
+                "warnings": warnings,
             }))?;
         } else if examines || self.reports.len() > warnings.len() {
-            let launches = counted(picked as usize, "launch", "launches");
+            let launches = counted(picked, "launch");
             let parts = [
                 settings.check.then(|| format!("checked {launches} on {}", settings.device)),
                 settings.capture.as_ref().map(|folder| format!("saved {launches} in {}", folder.display())),
-                Some(counted(findings.len(), "finding", "findings")),
-                (!limits.is_empty()).then(|| format!("{} before an answer", counted(limits.len(), "limit", "limits"))),
-                (!errors.is_empty()).then(|| counted(errors.len(), "error", "errors")),
+                Some(counted(findings.len(), "finding")),
+                (!limits.is_empty()).then(|| format!("{} before an answer", counted(limits.len(), "limit"))),
+                (!errors.is_empty()).then(|| counted(errors.len(), "error")),
             ];
             console.remark(format!("wavetank: {}", parts.into_iter().flatten().collect::<Vec<_>>().join("; ")));
         }
         Ok(if findings.is_empty() { program_status } else { Status::Fault as i32 })
     }
-}
-
-fn counted(count: usize, one: &str, several: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { several })
 }

@@ -1,10 +1,10 @@
 //! The listing as JSON, written straight from the entries so that a large one is never held twice.
 
 use serde::{Serialize, Serializer};
-use wavetank::Error;
-use wavetank::device::{Device, FunctionListing};
+use wavetank::device::FunctionListing;
 
 use super::Column;
+use crate::cli::skipped::Skipped;
 
 pub fn one<'a>(column: &'a Column) -> impl Serialize + 'a {
     #[derive(Serialize)]
@@ -49,7 +49,7 @@ pub fn one<'a>(column: &'a Column) -> impl Serialize + 'a {
     }
 }
 
-pub fn several<'a>(columns: &'a [Column], skipped: &'a [(&Device, Error)]) -> impl Serialize + 'a {
+pub fn several<'a>(columns: &'a [Column], skipped: &'a Skipped) -> impl Serialize + 'a {
     #[derive(Serialize)]
     struct Json<D, S> {
         devices: D,
@@ -58,7 +58,7 @@ pub fn several<'a>(columns: &'a [Column], skipped: &'a [(&Device, Error)]) -> im
 
     Json {
         devices: Map(columns.iter().map(|column| (column.device.name(), one(column)))),
-        skipped: Map(skipped.iter().map(|(device, reason)| (device.name(), reason))),
+        skipped: Map(skipped.0.iter().map(|(device, reason)| (device, reason))),
     }
 }
 

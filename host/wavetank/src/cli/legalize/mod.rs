@@ -3,15 +3,17 @@
 mod json;
 mod text;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use clap::Args;
-use wavetank::compiler::{Language, Target};
+use wavetank::compiler::Language;
 use wavetank::device::{Device, Listing};
-use wavetank::{Error, Result, Source};
+use wavetank::launch::Builds;
+use wavetank::{Result, Source};
 use wavetank_frontend::ir::{FunctionId, Value};
 
 use super::options::{DeviceOptions, Input, load};
+use super::skipped::Skipped;
 use super::{Console, Status};
 
 #[derive(Args)]
@@ -27,43 +29,23 @@ pub struct Legalize {
 /// What one device makes of the file.
 struct Column<'a> {
     device: &'a Device,
-    source: Rc<Source>,
+    source: Arc<Source>,
     listing: Listing,
 }
 
 impl Legalize {
-    pub fn run(self, console: &Console) -> Result<Status> {
-        let launch = self.input.open()?;
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let launch = self.input.open(console)?;
         let devices = self.devices.several(&launch)?;
-        let is_ir = matches!(Language::of(&launch.source), Ok(Language::IrText | Language::Bitcode));
-        let mut sources: Vec<(Target, Rc<Source>)> = Vec::new();
-        let mut columns = Vec::new();
-        let mut skipped: Vec<(&Device, Error)> = Vec::new();
+        let (builds, is_ir) = (Builds::new(&launch), !Language::of(&launch.source)?.is_source());
+        let (mut columns, mut skipped) = (Vec::new(), Skipped::default());
         for device in &devices {
-            let target = device.compile_target();
-            let source = match sources.iter().find(|(known, _)| is_ir || *known == target) {
-                Some((_, source)) => source.clone(),
-                None => match load(&launch, device, console) {
-                    Ok(source) => sources.push_mut((target, Rc::new(source))).1.clone(),
-                    Err(error) if is_ir => return Err(error),
-                    // Source may use one generation's builtins.
-                    Err(error) => {
-                        skipped.push((device, error));
-                        continue;
-                    }
-                },
-            };
-            match device.listing(&source, &functions(&source, launch.kernel.as_deref(), is_ir)?)? {
-                Ok(listing) => columns.push(Column { device, source, listing }),
-                Err(reason) => skipped.push((device, reason)),
-            }
+            // Source may use one generation's builtins.
+            let Some(source) = skipped.unless(device.name(), load(&builds, device, console)) else { continue };
+            let listing = device.listing(&source, &functions(&source, launch.kernel.as_deref(), is_ir)?)?;
+            columns.extend(skipped.unless(device.name(), listing).map(|listing| Column { device, source, listing }));
         }
-        if columns.is_empty() {
-            return Err(skipped.swap_remove(0).1);
-        }
-        for (device, reason) in &skipped {
-            console.remark(format!("skipped {}: {reason}", device.name()));
-        }
+        skipped.report(devices.len(), console)?;
         if !console.json {
             console.print(text::side_by_side(&columns))?;
         } else if let [_] = devices[..] {

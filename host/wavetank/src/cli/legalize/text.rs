@@ -1,15 +1,14 @@
 //! The listing as a table with a column for each device.
 
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
-
 use rustc_hash::FxHashMap;
 use wavetank::device::{Expansion, FunctionListing, spelling};
-use wavetank::report::Place;
+use wavetank::report::{Place, Quotes, abridged};
 
 use super::Column;
 use crate::cli::table::Table;
+
+/// A quoted line is cut to this many characters.
+const QUOTE: usize = 100;
 
 /// One operation, on every device that has it. Source is compiled for each device, so their operations may differ.
 struct Row<'a> {
@@ -40,8 +39,9 @@ pub fn side_by_side(columns: &[Column]) -> Table {
         for (index, row) in rows.iter().enumerate() {
             let Place { file, line, .. } = &row.place;
             if index == 0 || (&rows[index - 1].place.file, rows[index - 1].place.line) != (file, *line) {
-                let place = if *line > 0 { format!("{}:{line}", file.display()) } else { file.display().to_string() };
-                table.line(format!("  {place}  {}", quotes.line(file, *line)).trim_end());
+                quotes.add(file);
+                let quote = abridged(quotes.text(&row.place), QUOTE);
+                table.line(format!("  {}  {quote}", Place::new(file, *line, 0)).trim_end());
             }
             let cells = groups.iter().map(|group| match row.cells[group[0]] {
                 None => vec!["(absent)"],
@@ -133,38 +133,4 @@ fn alike(versions: &[Option<&FunctionListing>], rows: &[Row]) -> Vec<Vec<usize>>
         }
     }
     groups
-}
-
-/// The lines of the user's files: for each, its bytes and where its lines start.
-#[derive(Default)]
-struct Quotes(FxHashMap<PathBuf, (Vec<u8>, Vec<usize>)>);
-
-impl Quotes {
-    const MAX_FILE_BYTES: u64 = 256 << 20;
-    const MAX_CHARACTERS: usize = 100;
-
-    fn line(&mut self, file: &Path, line: u32) -> String {
-        let (bytes, starts) = self.0.entry(file.into()).or_insert_with(|| {
-            let bytes = Self::read(file).unwrap_or_default();
-            let later = memchr::memchr_iter(b'\n', &bytes).map(|newline| newline + 1);
-            let starts = [0].into_iter().chain(later).chain([bytes.len()]).collect();
-            (bytes, starts)
-        });
-        let Some(&[start, end, ..]) = (line as usize).checked_sub(1).and_then(|index| starts.get(index..)) else {
-            return String::new();
-        };
-        let text = String::from_utf8_lossy(&bytes[start..end]);
-        let text = text.trim_start_matches('\u{feff}').trim();
-        match text.char_indices().nth(Self::MAX_CHARACTERS) {
-            Some((end, _)) => format!("{}...", &text[..end]),
-            None => text.to_owned(),
-        }
-    }
-
-    /// Debug information may name anything, a pipe too, so only regular files are opened.
-    fn read(file: &Path) -> Option<Vec<u8>> {
-        let mut bytes = Vec::new();
-        file.is_file().then(|| File::open(file))?.ok()?.take(Self::MAX_FILE_BYTES).read_to_end(&mut bytes).ok()?;
-        Some(bytes)
-    }
 }

@@ -3,21 +3,22 @@
 mod text;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::Args;
 use serde_json::{Value, json};
-use wavetank::compiler::Target;
 use wavetank::device::Device;
-use wavetank::launch::{Launch, Mode, Outputs};
-use wavetank::profile::{self, MAX_SPANS, Sources};
-use wavetank::sim::{Outcome, Program, RunOptions};
-use wavetank::{Destination, Error, Result, Source};
+use wavetank::launch::{Builds, Launch, Mode, Outputs};
+use wavetank::profile::{self, MAX_SPANS};
+use wavetank::report::Quotes;
+use wavetank::sim::{Outcome, RunOptions};
+use wavetank::{Destination, Error, Result};
 
+use super::console::extend;
 use super::launch_options::LaunchOptions;
-use super::options::{DeviceOptions, Input, load};
+use super::options::{DeviceOptions, Input, load, prepare};
 use super::progress::Progress;
-use super::run::status;
+use super::run::outcome_json;
+use super::skipped::Skipped;
 use super::{Console, Status};
 
 #[derive(Args)]
@@ -42,18 +43,15 @@ pub struct Profile {
 /// The runs so far.
 #[derive(Default)]
 struct Runs {
-    sources: Vec<(Target, Arc<Source>)>,
     kernel: String,
     outcomes: Vec<(String, Outcome)>,
     profiles: Vec<profile::Profile>,
-    /// The devices that cannot run the kernel, and why.
-    skipped: Vec<(String, Error)>,
+    skipped: Skipped,
 }
 
 impl Profile {
-    pub fn run(self, console: &Console) -> Result<Status> {
-        let launch = self.launch.apply(Launch { mode: None, ..self.input.open()? });
-        let console = &Console { json: console.json || launch.json };
+    pub fn run(self, console: &mut Console) -> Result<Status> {
+        let launch = self.launch.apply(Launch { mode: None, ..self.input.open(console)? });
         let devices = self.device.several(&launch)?;
         if launch.mode.is_some_and(|mode| mode != Mode::Timed) {
             return Err(Error::new("a profile is always of a timed run").help("leave out --mode"));
@@ -66,23 +64,20 @@ impl Profile {
             return Err(Error::new("the page would be overwritten by the timeline").help("name two files"));
         }
 
-        let mut runs = Runs::default();
+        let (builds, mut runs) = (Builds::new(&launch), Runs::default());
         for device in &devices {
-            if let Err(cause) = runs.add(&launch, device, self.trace.is_some(), console) {
-                runs.skipped.push((device.name().into(), cause));
-            }
+            let added = runs.add(&builds, device, self.trace.is_some(), console);
+            runs.skipped.unless(device.name(), added);
         }
-        if runs.outcomes.is_empty() {
-            return Err(runs.skipped.swap_remove(0).1);
-        }
-        let sources = Sources::read(&runs.profiles);
+        runs.skipped.report(devices.len(), console)?;
+        let sources = profile::sources(&runs.profiles);
         if let Some(html) = html.filter(|_| !runs.profiles.is_empty()) {
             html.write(|out| out.write_all(profile::page(&runs.kernel, &runs.profiles, &sources).as_bytes()))?;
         }
         if let Some(trace) = trace.filter(|_| !runs.profiles.is_empty()) {
             trace.write(|out| profile::write_trace(&runs.profiles, out))?;
             for profile in runs.profiles.iter().filter(|profile| profile.is_trace_cut()) {
-                console.remark(format!("warning: the timeline of {} ends after {MAX_SPANS} slices", profile.device));
+                console.warn(format!("the timeline of {} ends after {MAX_SPANS} slices", profile.device));
             }
         }
         if console.json {
@@ -90,24 +85,14 @@ impl Profile {
         } else {
             runs.show(&sources, self.top, console)?;
         }
-        let statuses = Vec::from_iter(runs.outcomes.iter().map(|(_, outcome)| status(outcome)));
-        Ok([Status::Fault, Status::Incomplete]
-            .into_iter()
-            .find(|worst| statuses.contains(worst))
-            .unwrap_or(Status::Success))
+        Ok(Status::worst(&Vec::from_iter(runs.outcomes.iter().map(|(_, outcome)| outcome.into()))))
     }
 }
 
 impl Runs {
-    fn add(&mut self, launch: &Launch, device: &Device, traced: bool, console: &Console) -> Result<()> {
-        let target = launch.target(device)?;
-        let source = match self.sources.iter().find(|(known, _)| *known == target) {
-            Some((_, source)) => source.clone(),
-            None => self.sources.push_mut((target, Arc::new(load(launch, device, console)?))).1.clone(),
-        };
-        let kernel = source.kernel(launch.kernel.as_deref())?;
-        let program = Program::new(&source, kernel, device)?;
-        let mut bound = launch.bind(&source, kernel)?;
+    fn add(&mut self, builds: &Builds, device: &Device, traced: bool, console: &Console) -> Result<()> {
+        let launch = builds.launch();
+        let (program, mut bound) = prepare(launch, &load(builds, device, console)?, device, console)?;
         let outputs = Outputs::plan(&launch.saves, &bound)?;
         bound.memory.populate();
 
@@ -117,27 +102,18 @@ impl Runs {
         let (outcome, profile) =
             profile::Profile::take(&program, &bound.dispatch, &mut bound.memory, &options, traced)?;
         drop(progress);
-        if self.outcomes.is_empty() {
-            bound
-                .warnings
-                .iter()
-                .chain(&outcome.warnings)
-                .for_each(|warning| console.remark(format!("warning: {warning}")));
-        }
+        outcome.warnings.iter().for_each(|warning| console.warn(warning));
         if outcome.succeeded() {
             outputs.write(&bound)?;
         }
-        self.kernel = source.name(kernel).into_owned();
+        self.kernel = program.source().name(program.function()).into_owned();
         self.outcomes.push((device.name().into(), outcome));
         self.profiles.extend(profile);
         Ok(())
     }
 
-    fn show(&self, sources: &Sources, top: usize, console: &Console) -> Result<()> {
+    fn show(&self, sources: &Quotes, top: usize, console: &Console) -> Result<()> {
         console.write(&self.outcomes[0].1.printed)?;
-        for (device, cause) in &self.skipped {
-            console.remark(format!("{device} is skipped: {cause}"));
-        }
         for (device, outcome) in self.outcomes.iter().filter(|(_, outcome)| !outcome.succeeded()) {
             outcome.findings.iter().chain(&outcome.limit).for_each(|finding| console.report(finding));
             console.remark(format!("`{}` stopped on {device}, so it has no profile there", self.kernel));
@@ -151,17 +127,11 @@ impl Runs {
 
     /// The object of the one device that was asked for, or else one with a list of those.
     fn json(&self, is_single: bool) -> Value {
-        let objects = self.outcomes.iter().map(|(device, Outcome { seconds, findings, limit, printed, .. })| {
-            let mut object = json!({
-                "kernel": self.kernel,
-                "device": device,
-                "seconds": seconds,
-                "findings": findings,
-                "limit": limit,
-                "printed": String::from_utf8_lossy(printed),
-            });
+        let objects = self.outcomes.iter().map(|(device, outcome)| {
+            let mut object = json!({ "kernel": self.kernel, "device": device });
+            extend(&mut object, outcome_json(outcome));
             if let Some(profile) = self.profiles.iter().find(|profile| profile.device == *device) {
-                super::run::extend(&mut object, profile);
+                extend(&mut object, profile);
                 object["bound_by"] = profile.bound().into();
             }
             object
@@ -175,7 +145,7 @@ impl Runs {
             "seconds": outcomes.clone().map(|outcome| outcome.seconds).sum::<f64>(),
             "findings": Vec::from_iter(outcomes.flat_map(|outcome| &outcome.findings)),
             "devices": objects,
-            "skipped": Vec::from_iter(self.skipped.iter().map(|(device, cause)| json!({ "device": device, "error": cause }))),
+            "skipped": self.skipped.json(),
         })
     }
 }

@@ -1,7 +1,8 @@
 //! Profiles for the terminal.
 
 use wavetank::profile::words::{self, bytes, causes, count, percent, share};
-use wavetank::profile::{Line, Profile, Sources};
+use wavetank::profile::{Line, Profile};
+use wavetank::report::{Quotes, abridged};
 use wavetank::sim::Counters;
 
 use crate::cli::table::Table;
@@ -10,7 +11,7 @@ use crate::cli::table::Table;
 const QUOTE: usize = 72;
 
 /// Each of `profiles`, with its `top` lines under each heading, and then how they compare.
-pub fn report(kernel: &str, profiles: &[Profile], sources: &Sources, top: usize) -> String {
+pub fn report(kernel: &str, profiles: &[Profile], sources: &Quotes, top: usize) -> String {
     let mut tables = Vec::new();
     for profile in profiles {
         let mut facts = Table::default();
@@ -24,7 +25,7 @@ pub fn report(kernel: &str, profiles: &[Profile], sources: &Sources, top: usize)
             table.line(heading);
             for line in lines.iter().take(top) {
                 let cells = [format!("  {}", count(measure(&line.counters))), detail(line), line.place.to_string()];
-                table.row(cells.into_iter().chain([quote(sources.text(&line.place))]));
+                table.row(cells.into_iter().chain([abridged(sources.text(&line.place), QUOTE)]));
             }
             (!lines.is_empty() && top > 0).then_some(table)
         };
@@ -63,9 +64,4 @@ fn traffic(profile: &Profile) -> Table {
         ]);
     }
     table
-}
-
-fn quote(text: &str) -> String {
-    let text = text.trim();
-    text.char_indices().nth(QUOTE).map_or(text.into(), |(end, _)| format!("{}...", &text[..end]))
 }

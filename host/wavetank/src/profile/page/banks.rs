@@ -6,7 +6,8 @@ use maud::{Markup, html};
 
 use crate::device::Lanes;
 use crate::profile::words::count;
-use crate::profile::{BankConflict, Line, Sources};
+use crate::profile::{BankConflict, Line};
+use crate::report::Quotes;
 
 /// The side of a square, in pixels.
 const CELL: usize = 16;
@@ -23,7 +24,7 @@ pub fn anchor(device: usize, line: &Line) -> String {
     format!("conflict-{device}-{file:x}-{}", line.place.line)
 }
 
-pub fn draw(device: usize, line: &Line, sources: &Sources) -> Markup {
+pub fn draw(device: usize, line: &Line, sources: &Quotes) -> Markup {
     html! {
         .conflict id=(anchor(device, line)) {
             p { b { (line.place) } " " (count(line.counters.lds_conflict_cycles)) " conflict cycles, " (line.conflict_factor()) }

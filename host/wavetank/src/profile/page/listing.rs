@@ -7,7 +7,8 @@ use maud::{Markup, html};
 use super::banks::anchor;
 use super::bar;
 use crate::profile::words::{causes, count, percent, share};
-use crate::profile::{Line, Profile, Sources};
+use crate::profile::{Line, Profile};
+use crate::report::Quotes;
 use crate::sim::StallCycles;
 
 /// The lines shown before and after each that ran.
@@ -19,7 +20,7 @@ fn cycles(line: &Line) -> u64 {
     line.counters.issue_cycles + line.counters.stall_cycles.total()
 }
 
-pub fn annotate(device: usize, profile: &Profile, sources: &Sources) -> Markup {
+pub fn annotate(device: usize, profile: &Profile, sources: &Quotes) -> Markup {
     let (all, most) = (profile.lines.iter().map(cycles).sum(), profile.lines.iter().map(cycles).max().unwrap_or(0));
     html! {
         p.legend {
@@ -51,7 +52,7 @@ pub fn annotate(device: usize, profile: &Profile, sources: &Sources) -> Markup {
 }
 
 /// The lines of one file that ran, and those around them, by number.
-fn rows<'a>(lines: &'a [Line], sources: &Sources) -> BTreeMap<u32, Option<&'a Line>> {
+fn rows<'a>(lines: &'a [Line], sources: &Quotes) -> BTreeMap<u32, Option<&'a Line>> {
     let mut rows = BTreeMap::new();
     for line in lines {
         let (file, number) = (&line.place.file, line.place.line);

@@ -6,11 +6,12 @@ mod listing;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::Profile;
 use super::words::{self, percent};
-use super::{Profile, Sources};
+use crate::report::Quotes;
 
 /// The page of `kernel`, with a section for each of `profiles`.
-pub fn page(kernel: &str, profiles: &[Profile], sources: &Sources) -> String {
+pub fn page(kernel: &str, profiles: &[Profile], sources: &Quotes) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -44,7 +45,7 @@ fn comparison(profiles: &[Profile]) -> Markup {
     }
 }
 
-fn section(index: usize, profile: &Profile, sources: &Sources) -> Markup {
+fn section(index: usize, profile: &Profile, sources: &Quotes) -> Markup {
     let conflicts = profile.worst(|counters| counters.lds_conflict_cycles);
     html! {
         section id={ "device-" (index) } {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use wavetank_core::kernel::Segment;
 use wavetank_core::memory::layout::{ARGUMENTS, SPACING};
 
-use super::{Witness, counted};
+use super::Witness;
+use crate::report::counted;
 use crate::sim::argument_label;
 
 /// Addresses below this are taken to be a null pointer and an offset.

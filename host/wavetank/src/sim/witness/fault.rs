@@ -3,8 +3,8 @@
 use wavetank_core::fault::{BadAccess, Fault, FaultKind};
 use wavetank_core::kernel::{Segment, TrapCause};
 
-use super::{Witness, counted};
-use crate::report::{Finding, Kind};
+use super::Witness;
+use crate::report::{Finding, Kind, counted};
 
 impl Witness<'_> {
     /// The finding for `fault`.

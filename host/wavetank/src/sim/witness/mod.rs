@@ -7,8 +7,6 @@ mod standstill;
 
 pub use standstill::Standstill;
 
-use std::fmt::Display;
-
 use super::{DeviceMemory, Dispatch, LdsMap, Program};
 use crate::report::WorkItem;
 
@@ -34,9 +32,4 @@ impl<'a> Witness<'a> {
         });
         WorkItem { global_id, workgroup, local_id }
     }
-}
-
-/// "1 byte", "2 bytes".
-pub fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
 }

@@ -8,8 +8,8 @@ use wavetank_core::kernel::{Instruction, Segment};
 use wavetank_core::launch::Launch;
 use wavetank_core::wave::{Read, WaveState};
 
-use super::{Witness, counted};
-use crate::report::{Finding, Kind, Place};
+use super::Witness;
+use crate::report::{Finding, Kind, Place, counted};
 
 /// A report shows at most this many of the places where waves are.
 const MAX_PLACES: usize = 6;

@@ -48,7 +48,7 @@ impl Pack {
         let output = Destination::new(&self.output)?;
         let Launch { mode, seed, threads, max_steps, saves, .. } = &launch;
         if mode.is_some() || seed.is_some() || threads.is_some() || max_steps.is_some() || !saves.is_empty() {
-            console.warn(" an image holds no mode, seed, threads, limit or files to save; firmware picks them");
+            console.warn("an image holds no mode, seed, threads, limit or files to save; firmware picks them");
         }
 
         let devices = self.device.several(&launch)?;

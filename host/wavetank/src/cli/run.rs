@@ -54,7 +54,7 @@ impl Settings {
     ) -> Result<Status> {
         let launch = self.launch.apply(launch);
         if launch.seed.is_some() && launch.mode != Some(Mode::Weak) {
-            console.warn(" the seed has no effect without --mode weak");
+            console.warn("the seed has no effect without --mode weak");
         }
         let device = self.device.one(&launch)?;
         let source = load(&launch, &device)?;

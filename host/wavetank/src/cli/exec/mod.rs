@@ -79,7 +79,7 @@ impl Exec {
         }
 
         if self.seed.is_some() && settings.mode != Mode::Weak {
-            console.warn(" the seed has no effect without --mode weak");
+            console.warn("the seed has no effect without --mode weak");
         }
 
         let mut journal = Reader::create(folder.path())?;

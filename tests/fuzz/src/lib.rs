@@ -14,7 +14,7 @@ use wavetank::device::{Catalog, Device};
 use wavetank::explore::{Platform, Search, Subject, Trial};
 use wavetank::launch::{Launch, Outputs, Save};
 use wavetank::pack::Packer;
-use wavetank::profile::{self, Profile, Sources};
+use wavetank::profile::{self, Profile};
 use wavetank::report::Render;
 use wavetank::sim::{Argument, DeviceMemory, Dispatch, Program, RunOptions, Variables};
 use wavetank_core::embed::{Fast, Weak};
@@ -77,7 +77,7 @@ fn run(program: &Program, dispatch: &Dispatch, memory: &mut DeviceMemory, input:
             let (outcome, profile) = Profile::take(program, dispatch, memory, &options, true)?;
             let profiles = Vec::from_iter(profile);
             if !profiles.is_empty() {
-                profile::page("kernel", &profiles, &Sources::read(&profiles));
+                profile::page("kernel", &profiles, &profile::sources(&profiles));
                 profile::write_trace(&profiles, &mut io::sink())?;
             }
             outcome.findings

@@ -9,6 +9,7 @@
 #![cfg_attr(not(test), no_std)]
 
 pub mod alu;
+mod carve;
 pub mod dispatch;
 pub mod embed;
 pub mod fast;

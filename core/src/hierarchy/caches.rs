@@ -6,7 +6,8 @@ use bytemuck::{Pod, Zeroable};
 
 use super::lines::{Lines, Masks, byte_mask, byte_runs};
 use super::perform::replace;
-use super::{CacheId, Carver, Line, MAX_LINE_BYTES, Path, Setup, chunks_for};
+use super::{CacheId, Line, MAX_LINE_BYTES, Path, Setup};
+use crate::carve::{Carver, chunks_for};
 use crate::memory::{AddressSpace, Region};
 use crate::plugin::Levels;
 

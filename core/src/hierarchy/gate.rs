@@ -3,7 +3,7 @@
 use fearless_simd::Simd;
 
 use super::caches::Caches;
-use super::queues::{Queues, Stage, members};
+use super::queues::{Queues, Stage};
 use super::{Applied, Event, Hold, Listener, Next, Port, Program, Request, Work, scoreboard};
 use crate::dispatch::Slot;
 use crate::fault::LaneFault;
@@ -155,7 +155,7 @@ impl Gate<'_, '_> {
 
     fn take_step(&mut self, step: &Step) -> Result<(), Hold> {
         match *step {
-            Step::Wait(counters) => self.wait(members(counters).map(|counter| (counter, 0))),
+            Step::Wait(counters) => self.wait(counters.indices().map(|counter| (counter, 0))),
             Step::Cache(op) => self.cache_op(op),
         }
     }
@@ -185,7 +185,7 @@ impl Gate<'_, '_> {
         let counters = setup.machine.counters_of(instruction.counts_as);
         if writes_back && setup.machine.assumptions.writeback_waits_for_lds {
             // What it publishes may have been acquired through LDS.
-            members(setup.share_counters).try_for_each(|counter| self.at_most(counter, 0))?;
+            setup.share_counters.indices().try_for_each(|counter| self.at_most(counter, 0))?;
         }
         let counted = writes_back || !counters.is_empty();
         if counted {
@@ -219,7 +219,7 @@ impl Gate<'_, '_> {
     #[inline(always)]
     fn find_room(&mut self, counters: Counters) -> Result<(), Hold> {
         let machine = self.queues.setup.machine;
-        members(counters).try_for_each(|counter| self.at_most(counter, machine.counters[counter].max - 1))?;
+        counters.indices().try_for_each(|counter| self.at_most(counter, machine.counters[counter].max - 1))?;
         self.queues.vacancy().map(drop).ok_or(Hold::Storage)
     }
 

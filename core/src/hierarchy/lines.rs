@@ -4,7 +4,8 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{CacheId, Carver, Dimensions, chunks_for};
+use super::{CacheId, Dimensions};
+use crate::carve::{Carver, chunks_for};
 use crate::plugin::MAX_LEVELS;
 
 /// The longest line: one bit of a mask for each byte.

@@ -35,5 +35,4 @@ pub(crate) use queues::Precision;
 pub use queues::{Hold, Port};
 pub use request::{Request, RequestId, RequestState, Transfer, Work};
 pub use setup::{Dimensions, Program, Setup};
-pub(crate) use storage::{Carver, chunks_for};
 pub use storage::{Sizes, Storage};

@@ -7,9 +7,9 @@ use super::issue::deliver;
 use super::queues::{Queues, Stage};
 use super::scoreboard::access_at;
 use super::{
-    CacheId, Carver, Event, Line, Listener, Path, Port, Request, RequestId, RequestState, Setup, Storage, Transition,
-    Work,
+    CacheId, Event, Line, Listener, Path, Port, Request, RequestId, RequestState, Setup, Storage, Transition, Work,
 };
+use crate::carve::Carver;
 use crate::dispatch::Slot;
 use crate::fast::Resident;
 use crate::fault::Fault;

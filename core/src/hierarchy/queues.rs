@@ -3,10 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::request::{Link, RequestEvent, runs};
-use super::{Carver, Next, Path, Request, RequestId, RequestState, Setup, Work, chunks_for};
+use super::{Next, Path, Request, RequestId, RequestState, Setup, Work};
+use crate::carve::{Carver, chunks_for};
 use crate::legalizer::Counters;
 use crate::plugin::{Features, MAX_COUNTERS, MAX_LEVELS};
-use crate::wave::set_bits;
 
 /// What a wave has stopped for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -184,7 +184,7 @@ impl<'a> Queues<'a> {
         request.handle(RequestEvent::Issued);
 
         let (port, link) = (&mut self.ports[request.wave as usize], Link::to(id));
-        members(request.tokens).for_each(|counter| port.counts[counter] += 1);
+        request.tokens.indices().for_each(|counter| port.counts[counter] += 1);
         port.results |= request.results;
         match core::mem::replace(&mut port.requests.newest, link).get() {
             Some(newest) => self.requests[newest.0 as usize].next_of_wave = link,
@@ -225,7 +225,7 @@ impl<'a> Queues<'a> {
         while let Some(id) = next.get() {
             let (port, request) = (&mut self.ports[wave as usize], &mut self.requests[id.0 as usize]);
             let reported = request.tokens - request.unfinished() - held;
-            members(reported).for_each(|counter| port.counts[counter] -= 1);
+            reported.indices().for_each(|counter| port.counts[counter] -= 1);
             request.tokens -= reported;
             held |= request.tokens;
             next = request.next_of_wave;
@@ -295,9 +295,4 @@ impl<'a> Queues<'a> {
 fn payload_words(setup: &Setup<'_>) -> usize {
     let lanes = setup.dimensions.lanes;
     lanes + (lanes * setup.lane_bytes).div_ceil(8)
-}
-
-#[inline(always)]
-pub(super) fn members(counters: Counters) -> impl Iterator<Item = usize> + Clone {
-    set_bits(counters.bits().into())
 }

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::queues::{Queues, members};
+use super::queues::Queues;
 use super::{Hold, Work};
 use crate::kernel::{Access, AccessOp, CrossLaneOp, Function, IndexKind, Instruction, Kernel, Reg, Special, Width};
 use crate::legalizer::Hints;
@@ -30,8 +30,7 @@ pub(super) fn signature(kernel: &Kernel<'_>, frame: u32, access: &Access) -> u12
 /// The access that instruction `pc` has issued.
 #[inline(always)]
 pub(super) fn access_at<'a>(kernel: &Kernel<'a>, pc: u32) -> &'a Access {
-    let Instruction::Access { index } = kernel.code[pc as usize] else { unreachable!("only an access issues one") };
-    &kernel.accesses[index as usize]
+    kernel.access_at(pc).expect("only an access issues one")
 }
 
 /// Whether the wave gets a result from `access`.
@@ -40,7 +39,7 @@ pub(super) fn returns(kernel: &Kernel<'_>, access: &Access) -> bool {
     match access.op {
         AccessOp::Load => true,
         AccessOp::Store => false,
-        AccessOp::Update(_) => kernel.orders[access.order as usize].hints.contains(Hints::RESULT_USED),
+        AccessOp::Update(_) => kernel.order_of(access).hints.contains(Hints::RESULT_USED),
     }
 }
 
@@ -74,7 +73,7 @@ fn wait_for(queues: &Queues<'_>, wave: u32, kernel: &Kernel<'_>, used: Range<u32
         }
         _ => false,
     })?;
-    let counter = members(writer.tokens).next()?;
+    let counter = writer.tokens.indices().next()?;
     let younger = requests.filter(|request| request.tokens.bits() >> counter & 1 == 1).count();
     Some(Hold::Counter { counter: counter as u8, limit: younger as u8 })
 }

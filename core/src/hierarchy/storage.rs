@@ -1,7 +1,5 @@
 //! The storage that a model borrows.
 
-use bytemuck::Pod;
-
 use super::caches::Caches;
 use super::queues::Queues;
 use super::{Port, Request, Setup};
@@ -60,21 +58,4 @@ impl Setup<'_> {
                 .saturating_add(Queues::chunks(self) + Caches::chunks(self)),
         }
     }
-}
-
-/// Cuts tables of plain data off the front of some chunks.
-pub(crate) struct Carver<'a>(pub &'a mut [Chunk]);
-
-impl<'a> Carver<'a> {
-    /// Takes [`chunks_for`]`(len)` chunks.
-    #[inline]
-    pub fn take<T: Pod>(&mut self, len: usize) -> &'a mut [T] {
-        let chunks = self.0.split_off_mut(..chunks_for::<T>(len)).expect("storage has the sizes that were asked for");
-        let bytes: &mut [u8] = bytemuck::cast_slice_mut(chunks);
-        bytemuck::cast_slice_mut(&mut bytes[..len * size_of::<T>()])
-    }
-}
-
-pub(crate) const fn chunks_for<T>(len: usize) -> usize {
-    (len * size_of::<T>()).div_ceil(size_of::<Chunk>())
 }

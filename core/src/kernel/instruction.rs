@@ -122,6 +122,15 @@ pub enum TrapCause {
 }
 
 impl Instruction {
+    /// The earliest instruction that a jump or branch may go to. If that is not a later one, it is the head of a loop.
+    pub fn earliest_target(&self) -> Option<u32> {
+        match *self {
+            Self::Jump { target } => Some(target),
+            Self::Branch { then, otherwise, .. } => Some(then.min(otherwise)),
+            _ => None,
+        }
+    }
+
     /// Calls `visit` with each register that the instruction reads or writes.
     ///
     /// # Panics

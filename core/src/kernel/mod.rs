@@ -105,6 +105,19 @@ impl<'a> Kernel<'a> {
         validate::readable(&self.0, reg)
     }
 
+    /// The access that instruction `pc` makes, if it is one.
+    #[inline(always)]
+    pub fn access_at(&self, pc: u32) -> Option<&'a Access> {
+        let Instruction::Access { index } = self.0.code[pc as usize] else { return None };
+        Some(&self.0.accesses[index as usize])
+    }
+
+    /// The ordering, scope and hints of `access`.
+    #[inline(always)]
+    pub fn order_of(&self, access: &Access) -> &'a MemoryOp {
+        &self.0.orders[access.order as usize]
+    }
+
     /// The function that holds instruction `pc`.
     pub fn function_at(&self, pc: u32) -> &'a Function {
         &self.0.functions[self.0.functions.partition_point(|function| function.entry <= pc).saturating_sub(1)]

@@ -1,9 +1,9 @@
 //! A memory operation as the source states it, before any generation has a say.
 
 use bitflags::bitflags;
+use bytemuck::{CheckedBitPattern, Pod, Zeroable};
 
 use super::Bits;
-use bytemuck::{CheckedBitPattern, Pod, Zeroable};
 
 /// What a memory operation does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern)]

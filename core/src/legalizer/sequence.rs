@@ -4,6 +4,7 @@ use bitflags::bitflags;
 use bytemuck::{CheckedBitPattern, Pod, Zeroable};
 
 use crate::plugin::{ExplicitWait, MAX_COUNTERS};
+use crate::wave::set_bits;
 
 /// The cache-policy bits of an instruction. Each generation gives them names and meanings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
@@ -49,8 +50,9 @@ impl Counters {
     }
 
     /// The members, as ascending indices into the counter table.
-    pub fn indices(self) -> impl Iterator<Item = usize> {
-        (0..u16::BITS as usize).filter(move |&index| self.contains(Self::at(index)))
+    #[inline(always)]
+    pub fn indices(self) -> impl Iterator<Item = usize> + Clone {
+        set_bits(self.bits().into())
     }
 }
 

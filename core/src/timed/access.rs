@@ -9,8 +9,8 @@ use super::pace::Ready;
 use super::pipe::{Fifo, Pipe, Service};
 use super::turn::{CACHE_SLACK, TooEarly, Turn, UNIT_SLACK};
 use super::{Conflict, Floors, Phases, Plan, Route};
+use crate::carve::{Carver, chunks_for};
 use crate::fault::LaneFault;
-use crate::hierarchy::{Carver, chunks_for};
 use crate::kernel::{Access, AccessOp, Instruction, Segment};
 use crate::legalizer::{Counters, Hints, MemoryOp};
 use crate::memory::layout::PRIVATE_APERTURE;
@@ -101,7 +101,7 @@ impl Turn<'_, '_> {
             AccessOp::Update(_) => 1..3,
         };
         access.data[operands].iter().for_each(|&reg| ready = ready.max(*self.register(frame, reg)));
-        for counter in set_bits(self.counters(access, order, route).bits().into()) {
+        for counter in self.counters(access, order, route).indices() {
             ready = ready.max(self.reports().at_most(counter, machine.counters[counter].max - 1));
         }
         self.await_result(ready);
@@ -233,7 +233,7 @@ impl Turn<'_, '_> {
     #[inline(always)]
     fn scalar<S: Simd>(&mut self, simd: S, timed: Timed<'_>, lanes: u64, offset: i8, bytes: u32) -> u64 {
         let start = timed.addresses[lanes.trailing_zeros() as usize % 64].wrapping_add_signed(offset.into());
-        let line_bytes = u64::from(self.device.plan.parameters.scalar_cache.0.line_bytes);
+        let line_bytes = u64::from(self.device.plan.parameters.scalar_cache.line_bytes);
         let (mut address, end, mut done) = (start, start + u64::from(bytes), 0);
         while address < end {
             let next = end.min((address | (line_bytes - 1)) + 1);

@@ -13,7 +13,7 @@ use super::pipe::{Pipe, Service};
 use super::plan::Seat;
 use super::tags::{Tags, Way, line_number, scatter};
 use super::{Parameters, Plan, Totals, Traffic};
-use crate::hierarchy::{Carver, chunks_for};
+use crate::carve::{Carver, chunks_for};
 use crate::plugin::{Effect, Levels};
 
 /// What a request does.
@@ -68,7 +68,7 @@ impl<'a> Caches<'a> {
         let parameters = plan.parameters;
         let levels = parameters.caches.iter().enumerate().map(|(level, cache)| Tags::chunks(cache, plan.caches(level)));
         levels.sum::<usize>()
-            + Tags::chunks(&parameters.scalar_cache.0, plan.scalar_caches())
+            + Tags::chunks(&parameters.scalar_cache, plan.scalar_caches())
             + parameters.tlb.map_or(0, |tlb| Tags::chunks(&tlb, plan.dies()))
             + chunks_for::<AtomicUnit>(Self::atomic_units(plan))
             + chunks_for::<Pipe>(parameters.memory.banks as usize)
@@ -86,7 +86,7 @@ impl<'a> Caches<'a> {
             levels: levels.map(|(level, cache)| Tags::new(cache, plan.caches(level), carver)).collect(),
             outermost,
             write_back: (2 | u8::from(plan.machine.levels[outermost].write_back)) << outermost,
-            scalar: Tags::new(&parameters.scalar_cache.0, plan.scalar_caches(), carver),
+            scalar: Tags::new(&parameters.scalar_cache, plan.scalar_caches(), carver),
             tlb: parameters.tlb.map(|tlb| Tags::new(&tlb, plan.dies(), carver)),
             atomic_units: carver.take(Self::atomic_units(plan)),
             banks: carver.take(parameters.memory.banks as usize),

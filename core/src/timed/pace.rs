@@ -9,7 +9,6 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::legalizer::Counters;
 use crate::plugin::MAX_COUNTERS;
-use crate::wave::set_bits;
 
 /// A run stops at this cycle.
 pub const MAX_CYCLES: u64 = 1 << 39;
@@ -83,14 +82,14 @@ impl Reports<'_> {
     /// When all of `counters` are zero.
     #[inline(always)]
     pub fn drained(&self, counters: Counters) -> Ready {
-        set_bits(counters.bits().into()).fold(Ready::default(), |latest, counter| latest.max(self.at_most(counter, 0)))
+        counters.indices().fold(Ready::default(), |latest, counter| latest.max(self.at_most(counter, 0)))
     }
 
     /// Counts a request that is `done` then. Counters report in order, so the wave may learn of it later.
     #[inline(always)]
     pub fn push(&mut self, counters: Counters, done: Ready) -> Ready {
         let mut reported = done;
-        for counter in set_bits(counters.bits().into()) {
+        for counter in counters.indices() {
             let (ready, request) = (done.max(self.at_most(counter, 0)), self.issued[counter]);
             self.table[self.place(counter, request)] = ready;
             // Only the position in the table matters, once the table is full.

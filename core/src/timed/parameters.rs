@@ -127,8 +127,10 @@ pub struct Parameters {
     pub caches: Vec<CacheParameters, MAX_CACHES>,
     /// Whether the last-level cache starts with all that the launch can touch.
     pub warm: bool,
-    /// The scalar cache, and the compute units that share one.
-    pub scalar_cache: (CacheParameters, u32),
+    /// The scalar cache.
+    pub scalar_cache: CacheParameters,
+    /// The compute units that share one.
+    pub scalar_cache_sharers: u32,
     /// The translations of a die, as a cache whose lines are pages and whose latency is what a miss adds.
     pub tlb: Option<CacheParameters>,
     /// Device memory.

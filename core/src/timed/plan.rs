@@ -9,8 +9,9 @@ use super::echo::{Echo, Suspect};
 use super::pace::{COUNTER_DEPTH, Pace, Ready};
 use super::parameters::MAX_CACHES;
 use super::{Parameters, Route, Tally, Weight};
+use crate::carve::chunks_for;
 use crate::dispatch::{Unit, Workgroup};
-use crate::hierarchy::{Program, chunks_for};
+use crate::hierarchy::Program;
 use crate::kernel::Chunk;
 use crate::legalizer::Counters;
 use crate::plugin::{Machine, Part, Traffic};
@@ -169,7 +170,7 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn scalar_caches(&self) -> usize {
-        self.dies() * self.compute_units_per_die().div_ceil(self.parameters.scalar_cache.1) as usize
+        self.dies() * self.compute_units_per_die().div_ceil(self.parameters.scalar_cache_sharers) as usize
     }
 
     /// The place of a wave: its die, its compute unit there, and its SIMD in that.
@@ -193,7 +194,7 @@ impl<'a> Plan<'a> {
     pub(super) fn seat(&self, wave: usize) -> Seat {
         let ([die, compute_unit, simd], topology) = (self.place(wave), &self.parameters.topology);
         let number = |part| die * self.per_die(part) + topology.locate(part, compute_unit, simd);
-        let sharers = self.parameters.scalar_cache.1;
+        let sharers = self.parameters.scalar_cache_sharers;
         Seat {
             die,
             compute_unit: number(Part::ComputeUnit),

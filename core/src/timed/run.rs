@@ -14,17 +14,19 @@ use super::pipe::{Pipe, Service};
 use super::plan::Seat;
 use super::turn::{Device, Turn};
 use super::{Listener, MAX_CYCLES, MAX_DIES, Plan, Stall, Storage, Totals};
+use crate::carve::Carver;
 use crate::dispatch::{Dispatcher, Slot, Workgroup};
 use crate::fault::Fault;
-use crate::hierarchy::Carver;
 use crate::kernel::Chunk;
 use crate::launch::{Launch, SlotLayout};
 use crate::memory::{AddressSpace, FlatMemory};
 use crate::simd::{Level, with_simd};
 use crate::wave::{WaveEvent, WaveState, Wavefront};
 
-/// The steps in a round, for each resident wave: while waves seem to compute, and while some look at a flag.
-const ROUND_STEPS: [u64; 2] = [1 << 10, 1 << 4];
+/// The steps in a round, for each resident wave, while waves seem to compute.
+const COMPUTING_STEPS: u64 = 1 << 10;
+/// The same while some look at a flag.
+const POLLING_STEPS: u64 = 1 << 4;
 /// The fewest steps in a round.
 const MIN_ROUND_STEPS: u64 = 1 << 12;
 
@@ -129,7 +131,7 @@ impl<'a> Run<'a> {
     /// Runs a round, in which every wave that can has a turn. The time that takes is bounded. It is cut short once
     /// waves have run more than `max_steps` instructions in all.
     pub fn advance(&mut self, max_steps: u64) -> Result<Progress, Fault> {
-        let per_wave = ROUND_STEPS[usize::from(self.device.memory.polled)];
+        let per_wave = if self.device.memory.polled { POLLING_STEPS } else { COMPUTING_STEPS };
         let (steps, horizon) = (self.steps + MIN_ROUND_STEPS.max(per_wave * self.paces.len() as u64), self.horizon);
         (self.device.memory.changed, self.device.memory.polled) = (self.steps == 0, false);
         while let Some((now, wave)) = self.agenda.first() {

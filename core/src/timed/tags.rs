@@ -6,7 +6,7 @@ use fearless_simd::u32x16;
 
 use super::CacheParameters;
 use super::pipe::Pipe;
-use crate::hierarchy::{Carver, chunks_for};
+use crate::carve::{Carver, chunks_for};
 use crate::kernel::{CHUNK_LANES, Chunk};
 use crate::memory::layout::SPACING;
 

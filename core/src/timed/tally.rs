@@ -47,6 +47,7 @@ pub struct Tally {
 
 /// What reached one level of caches, or memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Traffic {
     /// Read requests.
     pub reads: u64,
@@ -66,6 +67,13 @@ pub struct Traffic {
     pub invalidations: u64,
     /// Cache instructions that wrote it back.
     pub write_backs: u64,
+}
+
+impl Traffic {
+    /// The share of the requests that looked for a line and found it, if any looked.
+    pub fn hit_rate(&self) -> Option<f64> {
+        (self.hits + self.misses > 0).then(|| self.hits as f64 / (self.hits + self.misses) as f64)
+    }
 }
 
 /// The counts of a launch that belong to no instruction.

@@ -55,7 +55,7 @@ impl Active {
 
 /// The positions of the set bits, lowest first.
 #[inline(always)]
-pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
+pub fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     core::iter::from_fn(
         #[inline(always)]
         move || {

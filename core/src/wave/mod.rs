@@ -7,8 +7,7 @@ mod interpreter;
 mod registers;
 mod wavefront;
 
-pub use active::Active;
-pub(crate) use active::set_bits;
+pub use active::{Active, set_bits};
 pub(crate) use gang::{Crew, GANG_WAVES};
 pub(crate) use interpreter::Context;
 pub(crate) use registers::{Bits, Lanes, Registers, Source};

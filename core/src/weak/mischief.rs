@@ -6,7 +6,8 @@
 
 use super::Run;
 use super::random::Chance;
-use crate::hierarchy::{Carver, Listener, Request, RequestId, RequestState, Transfer, Transition, Work, chunks_for};
+use crate::carve::{Carver, chunks_for};
+use crate::hierarchy::{Listener, Request, RequestId, RequestState, Transfer, Transition, Work};
 use crate::kernel::AccessOp;
 use crate::wave::set_bits;
 

@@ -18,5 +18,5 @@ mod seating;
 mod stall;
 mod turn;
 
-pub use plan::{Aim, Hardware, Memory, Options, Plan, Room};
+pub use plan::{Hardware, Memory, Options, Plan, Room};
 pub use run::{Progress, Run};

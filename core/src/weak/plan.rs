@@ -36,18 +36,6 @@ pub enum Memory {
     Sequential,
 }
 
-/// Accesses that the scheduler should concentrate on.
-///
-/// Each seed holds some of them back for as long as it can, makes the waves late that are about to issue some, and
-/// has every cache fetch their lines before they are written. Half of all seeds let every other request through.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Aim<'a> {
-    /// Those of these instructions.
-    pub instructions: &'a [u32],
-    /// And those to these addresses of global memory.
-    pub addresses: &'a [Range<u64>],
-}
-
 /// Bounds on the storage of a run. Smaller ones give another run, which is as legal but finds less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Room {
@@ -73,8 +61,11 @@ pub struct Options<'a> {
     pub seed: u64,
     /// How weak the memory system is.
     pub memory: Memory,
-    /// What to concentrate on.
-    pub aim: Aim<'a>,
+    /// The instructions whose accesses the scheduler should concentrate on.
+    ///
+    /// Each seed holds some of them back for as long as it can, makes the waves late that are about to issue some, and
+    /// has every cache fetch their lines before they are written. Half of all seeds let every other request through.
+    pub aim: &'a [u32],
     /// How much storage to use.
     pub room: Room,
     /// The addresses of fine-grained memory.

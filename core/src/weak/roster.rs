@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::random::{Chance, Random};
-use crate::hierarchy::{Carver, chunks_for};
+use crate::carve::{Carver, chunks_for};
 
 /// A wave that has looked at the same flags this often is taken to be spinning.
 const SPINNING: u32 = 2;

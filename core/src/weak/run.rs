@@ -6,10 +6,12 @@ use super::random::Random;
 use super::roster::{Rank, Roster};
 use super::seating::{Spot, Spots};
 use super::stall::Vigil;
+use super::turn::Burst;
 use super::{Memory, Plan};
+use crate::carve::{Carver, chunks_for};
 use crate::dispatch::{Dispatcher, Slot, Unit};
 use crate::fast::Stop;
-use crate::hierarchy::{Carver, Listener, Model, Stale, Status, Storage, Transition, chunks_for};
+use crate::hierarchy::{Listener, Model, Stale, Status, Storage, Transition};
 use crate::memory::AddressSpace;
 use crate::simd::Level;
 
@@ -44,8 +46,7 @@ pub struct Run<'a> {
     /// Turns so far. A long one counts as several.
     pub(super) now: u64,
     pub(super) steps: u64,
-    /// The wave that had the last turn, and how many more it gets.
-    pub(super) burst: (u32, u32),
+    pub(super) burst: Burst,
     /// The workgroups that have a wave which has not ended.
     pub(super) running: u32,
     /// How many of those there usually are, and how many there must be because they seem to wait for more.
@@ -97,7 +98,7 @@ impl<'a> Run<'a> {
             vigil: Vigil::NEW,
             now: 0,
             steps: 0,
-            burst: (0, 0),
+            burst: Burst::default(),
             running: 0,
             window: 0,
             needed: 0,

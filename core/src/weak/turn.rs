@@ -11,6 +11,13 @@ const STEPS_PER_TURN: u32 = 32;
 /// The chance that a wave's rank is drawn again when it is picked.
 const RERANK: Chance = Chance::of(1, 64);
 
+/// The wave that had the last turn, and how many more it gets.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Burst {
+    wave: u32,
+    left: u32,
+}
+
 impl Run<'_> {
     /// Gives one wave a turn, as the habits have it.
     #[inline]
@@ -20,7 +27,7 @@ impl Run<'_> {
         if let Status::Held(hold) = self.model.status(wave) {
             match self.model.obstacle(wave, hold) {
                 Some(request) if self.habits.overtakes && self.overtake(request, listener) => {
-                    self.burst.1 = 0;
+                    self.burst.left = 0;
                 }
                 Some(request) => self.complete(request, listener),
                 None => _ = self.release_one(listener),
@@ -40,7 +47,7 @@ impl Run<'_> {
                 self.complete(request, listener);
             }
         }
-        if !self.plan.options.aim.instructions.is_empty() {
+        if !self.plan.options.aim.is_empty() {
             self.delay_if_aimed_at(wave);
         }
         Ok(())
@@ -48,9 +55,9 @@ impl Run<'_> {
 
     #[inline(always)]
     fn pick_wave(&mut self) -> Option<u32> {
-        let (wave, left) = self.burst;
+        let Burst { wave, left } = self.burst;
         if left > 0 && self.roster.has(wave) && !self.roster.spins(wave) {
-            self.burst.1 -= 1;
+            self.burst.left -= 1;
             return Some(wave);
         }
         let wave = self.roster.pick(&mut self.random, self.habits.slow_share)?;
@@ -58,7 +65,7 @@ impl Run<'_> {
             let rank = self.draw_rank();
             self.roster.rank(wave, rank);
         }
-        self.burst = (wave, self.random.below(1 << self.habits.stickiness));
+        self.burst = Burst { wave, left: self.random.below(1 << self.habits.stickiness) };
         Some(wave)
     }
 
@@ -103,7 +110,7 @@ impl Run<'_> {
             Work::Cache(_) => self.model.pc(request.wave),
         };
         let fate = mix(habits.salt ^ u64::from(pc));
-        let aims = options.aim.instructions.len() + options.aim.addresses.len() > 0 && options.memory == Memory::Weak;
+        let aims = !options.aim.is_empty() && options.memory == Memory::Weak;
         if aims && self.is_aimed_at(request) {
             return Chance::of(1, 2).holds_for(fate);
         } else if aims && habits.salt & 1 == 1 {
@@ -118,22 +125,17 @@ impl Run<'_> {
     }
 
     pub(super) fn is_aimed_at(&self, request: &Request) -> bool {
-        let (Work::Access(transfer), aim, bounds) = (request.work, self.plan.options.aim, request.bounds()) else {
-            return false;
-        };
-        aim.instructions.contains(&transfer.pc)
-            || request.vector != 0
-                && aim.addresses.iter().any(|range| range.start < bounds.end && bounds.start < range.end)
+        matches!(request.work, Work::Access(transfer) if self.plan.options.aim.contains(&transfer.pc))
     }
 
     /// Lets others overtake a wave that is about to issue one of some of the instructions that are aimed at.
     fn delay_if_aimed_at(&mut self, wave: u32) {
         let pc = self.model.wave(wave).pc();
         let poised = self.model.status(wave) == Status::Poised(Next::Access);
-        if poised && self.plan.options.aim.instructions.contains(&pc) {
+        if poised && self.plan.options.aim.contains(&pc) {
             let late = Chance::of(1, 2).holds_for(mix(!self.habits.salt ^ u64::from(pc)));
             self.roster.rank(wave, if late { Rank::Slow } else { Rank::Quick });
-            self.burst = (wave, if late { 0 } else { self.burst.1.max(1) });
+            self.burst = Burst { wave, left: if late { 0 } else { self.burst.left.max(1) } };
         }
     }
 }

@@ -6,21 +6,12 @@ use std::ops::Range;
 use wavetank_core::alu::atomic::AtomicOp;
 use wavetank_core::kernel::{Access, AccessOp, Segment};
 use wavetank_core::observe::{Addresses, Step};
-
-/// The set bits of `mask`, lowest first.
-#[inline]
-pub fn each(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then_some(mask.trailing_zeros() as usize % 64)?;
-        mask &= mask - 1;
-        Some(lane)
-    })
-}
+use wavetank_core::wave::set_bits;
 
 /// The lanes of `mask` for which `test` holds.
 #[inline]
 pub fn those(mask: u64, mut test: impl FnMut(usize) -> bool) -> u64 {
-    each(mask).fold(0, |found, lane| found | u64::from(test(lane)) << lane)
+    set_bits(mask).fold(0, |found, lane| found | u64::from(test(lane)) << lane)
 }
 
 /// The lanes of one access that lead to one segment.
@@ -49,7 +40,7 @@ impl<'a> Lanes<'a> {
             let (segment, mut mask) = (resolve(addresses[left.trailing_zeros() as usize]).0, left);
             if access.segment == Segment::Flat {
                 mask = those(left, |lane| resolve(addresses[lane]).0 == segment);
-                each(mask).for_each(|lane| addresses[lane] = resolve(addresses[lane]).1);
+                set_bits(mask).for_each(|lane| addresses[lane] = resolve(addresses[lane]).1);
             }
             visit(&Lanes { step, access, segment, mask, addresses: &addresses, is_uniform, data: OnceCell::new() });
             left &= !mask;
@@ -93,7 +84,7 @@ impl<'a> Lanes<'a> {
             _ => (mask, stride),
         };
         let mut previous = None;
-        for lane in each(firsts) {
+        for lane in set_bits(firsts) {
             let start = self.addresses[lane];
             if previous.replace(start) != Some(start) {
                 visit(start..start + length, lane);
@@ -125,9 +116,9 @@ impl<'a> Lanes<'a> {
             AccessOp::Load => 0,
             AccessOp::Update(AtomicOp::CompareExchange) => {
                 let (data, mut winners) = (self.data(), 0);
-                for lane in each(self.mask) {
+                for lane in set_bits(self.mask) {
                     let address = self.addresses[lane];
-                    let earlier = each(winners).filter(|&other| self.addresses[other] == address).last();
+                    let earlier = set_bits(winners).filter(|&other| self.addresses[other] == address).last();
                     let old = earlier.map(|other| data[1][other]);
                     let old = old.or_else(|| self.step.read(self.segment, address, self.access.size));
                     winners |= u64::from(old == Some(data[2][lane])) << lane;
@@ -146,7 +137,7 @@ impl<'a> Lanes<'a> {
         }
         const VACANT: u8 = u8::MAX;
         let mut table = [VACANT; 256];
-        each(self.mask).find_map(|lane| {
+        set_bits(self.mask).find_map(|lane| {
             let address = self.addresses[lane];
             let mut slot = (address.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as u8;
             while table[usize::from(slot)] != VACANT && self.addresses[usize::from(table[usize::from(slot)])] != address

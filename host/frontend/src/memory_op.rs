@@ -50,7 +50,7 @@ impl<'a> Describer<'a> {
             Op::Fence { semantics, tagged } => {
                 op(OpKind::Fence, if tagged.is_empty() { Spaces::ORDERABLE } else { *tagged }, semantics)
             }
-            Op::Call { callee, .. } if self.name(callee)? == "llvm.amdgcn.s.barrier" => {
+            call @ Op::Call { .. } if self.module.callee(call)? == "llvm.amdgcn.s.barrier" => {
                 MemoryOp::plain(OpKind::Barrier, Spaces::empty())
             }
             _ => return None,
@@ -63,8 +63,8 @@ impl<'a> Describer<'a> {
     pub fn accesses(&self, instruction: &Instruction) -> impl Iterator<Item = MemoryOp> + use<> {
         let accesses = match (self.describe(instruction), &instruction.op) {
             (Some(op), _) => Some([Some(op), None]),
-            (None, Op::Call { callee, arguments }) => {
-                self.name(callee).and_then(|name| self.intrinsic(name, arguments, instruction))
+            (None, call @ Op::Call { arguments, .. }) => {
+                self.module.callee(call).and_then(|name| self.intrinsic(name, arguments, instruction))
             }
             _ => None,
         };
@@ -109,13 +109,6 @@ impl<'a> Describer<'a> {
     fn pointee(&self, address: &Operand) -> Option<Spaces> {
         match self.module.types[address.ty] {
             Type::Pointer(space) => Some(spaces(space)),
-            _ => None,
-        }
-    }
-
-    fn name(&self, callee: &Operand) -> Option<&'a str> {
-        match callee.value {
-            Value::Function(id) => Some(&self.module.functions[id.index()].name),
             _ => None,
         }
     }

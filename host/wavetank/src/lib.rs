@@ -15,10 +15,12 @@ pub mod pack;
 pub mod profile;
 pub mod report;
 pub mod runtime;
+mod scratch;
 pub mod sdk;
 pub mod sim;
 mod source;
 
 pub use error::{Error, Result, closest};
 pub use files::Destination;
+pub use scratch::Scratch;
 pub use source::{Source, plain_name};

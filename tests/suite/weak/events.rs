@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use wavetank::sim::{Ending, RunOptions, Simd, Tables};
 use wavetank_core::hierarchy::{Cause, Event, Listener, Model, Request, Stale, Transition};
 use wavetank_core::kernel::{AccessOp, Instruction};
-use wavetank_core::weak::{Aim, Options, Plan};
+use wavetank_core::weak::{Options, Plan};
 
 use super::{Trial, device, source};
 
@@ -114,7 +114,7 @@ fn a_wrong_read_is_heard_with_its_cause_and_a_right_one_is_not() {
 fn aiming_at_a_store_finds_its_missing_release_more_often() {
     let trial = Trial::wrong("nearly_full_counter", "mi210");
     let failures = |instructions| {
-        let aim = Aim { instructions, ..Aim::default() };
+        let aim = instructions;
         (0..128).map(|seed| trial.weak(Options { seed, aim, ..Options::default() }, &mut ()).out[0]).sum::<u32>()
     };
     let stores = plain(&trial, AccessOp::Store);

@@ -11,6 +11,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 use wavetank_core::kernel::{AccessOp, Kernel, Segment};
 use wavetank_core::legalizer::{MemoryOp, OpKind, Spaces};
+use wavetank_core::wave::set_bits;
 
 use cells::Cells;
 use class::Class;
@@ -18,7 +19,7 @@ pub use class::Classes;
 use history::{Histories, Newcomer, Record, Sealed};
 use shadow::{Memo, Visit};
 
-use crate::lanes::{Lanes, each};
+use crate::lanes::Lanes;
 use crate::order::{Flags, Home, Order};
 use crate::site::SiteId;
 use crate::{Actor, Race, Role, Space};
@@ -161,7 +162,7 @@ impl Detector {
         if op.is_atomic() && lanes.access.op != AccessOp::Store && !flags.is_empty() {
             let failed = MemoryOp { ordering: op.failure, ..*op };
             let mut previous = None;
-            for lane in each(lanes.mask) {
+            for lane in set_bits(lanes.mask) {
                 let fails = op.kind == OpKind::CompareExchange && writers >> lane & 1 == 0;
                 if previous.replace((lanes.addresses[lane], fails)) != Some((lanes.addresses[lane], fails)) {
                     local.order.hear(wave, if fails { &failed } else { op }, flags, space, lanes.addresses[lane]);
@@ -185,14 +186,14 @@ impl Detector {
             self.has_withheld |= !self.needs.wide_releases && message.withhold();
             local.has_released |= message.leaves_workgroup();
             let mut previous = None;
-            for lane in each(if message.is_empty() && flags.is_empty() { 0 } else { writers }) {
+            for lane in set_bits(if message.is_empty() && flags.is_empty() { 0 } else { writers }) {
                 if previous.replace(lanes.addresses[lane]) != Some(lanes.addresses[lane]) {
                     local.order.tell(&message, flags, lanes.bytes(lane), lanes.access.op != AccessOp::Store);
                 }
             }
         } else if writers != 0 {
             if !flags.is_empty() {
-                each(writers).for_each(|lane| flags.overwrite(lanes.bytes(lane)));
+                set_bits(writers).for_each(|lane| flags.overwrite(lanes.bytes(lane)));
             }
             self.find_collision(local, lanes, site, role);
         }

@@ -10,12 +10,13 @@ use wavetank_core::alu::AluOp;
 use wavetank_core::kernel::{Access, AccessOp, CHUNK_LANES, CrossLaneOp, Instruction, Reg, Width};
 use wavetank_core::matrix::Matrix;
 use wavetank_core::observe::Step;
+use wavetank_core::wave::set_bits;
 
 pub use undefined::Undefined;
 pub use usage::{Usage, UsageTracer};
 
 use crate::Sink;
-use crate::lanes::{each, those};
+use crate::lanes::those;
 
 /// The lanes of a register that are tainted, and by what. In a scalar it is all lanes or none.
 #[derive(Clone, Copy, Debug, Default)]
@@ -194,12 +195,12 @@ impl Marks {
             CrossLaneOp::ReadLane => takers[indices[first] as usize % 64] = active,
             CrossLaneOp::Gather => {
                 let served = those(active, |lane| indices[lane] < 64 && active >> indices[lane] & 1 != 0);
-                each(served).for_each(|lane| takers[indices[lane] as usize] |= 1 << lane);
+                set_bits(served).for_each(|lane| takers[indices[lane] as usize] |= 1 << lane);
                 own = join(labels, own, fallback.only(active & !served));
             }
-            CrossLaneOp::Scatter => each(active).for_each(|lane| takers[lane] = 1 << (indices[lane] % 64)),
+            CrossLaneOp::Scatter => set_bits(active).for_each(|lane| takers[lane] = 1 << (indices[lane] % 64)),
         }
-        each(value.lanes).fold(own, |all, lane| {
+        set_bits(value.lanes).fold(own, |all, lane| {
             let moved = spread(labels, value.only(1 << lane), takers[lane]);
             join(labels, all, moved)
         })

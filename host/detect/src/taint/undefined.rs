@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 use wavetank_core::alu::atomic::AtomicOp;
 use wavetank_core::kernel::{Access, AccessOp, Segment};
 use wavetank_core::observe::Step;
+use wavetank_core::wave::set_bits;
 
 use super::{Labels, Mark, Marks};
-use crate::lanes::{Lanes, each, those};
+use crate::lanes::{Lanes, those};
 use crate::site::SiteId;
 use crate::{Role, Sink};
 
@@ -118,7 +119,7 @@ impl Undefined {
             if matches!(access.op, AccessOp::Store | AccessOp::Update(AtomicOp::Exchange)) {
                 let data = access.data[if access.op == AccessOp::Store { element } else { 1 }];
                 let tainted = self.waves[step.wave() as usize].marks.get(step, data).only(mask);
-                self.copies.extend(each(tainted.lanes).map(|lane| (key(1 << lane), tainted.label)));
+                self.copies.extend(set_bits(tainted.lanes).map(|lane| (key(1 << lane), tainted.label)));
                 self.write(lanes, mask, tainted.lanes, bytes);
             }
         }
@@ -163,7 +164,7 @@ impl Undefined {
     #[inline]
     fn write(&mut self, lanes: &Lanes<'_>, mask: u64, tainted: u64, bytes: impl Fn(usize) -> Range<u64>) {
         if lanes.segment == Segment::Group {
-            for lane in each(mask) {
+            for lane in set_bits(mask) {
                 let (word, bits) = bits_of(bytes(lane));
                 for (word, bits) in self.lds[word..].iter_mut().zip([bits as u64, (bits >> 64) as u64]) {
                     let new = if tainted >> lane & 1 != 0 { *word | bits } else { *word & !bits };
@@ -176,7 +177,7 @@ impl Undefined {
             return;
         }
         let private = &mut self.waves[lanes.step.wave() as usize].private;
-        for lane in each(if lanes.is_uniform { mask & mask.wrapping_neg() } else { mask }) {
+        for lane in set_bits(if lanes.is_uniform { mask & mask.wrapping_neg() } else { mask }) {
             let (writers, Range { start, end }) = (if lanes.is_uniform { mask } else { 1 << lane }, bytes(lane));
             private.resize(private.len().max(end as usize), 0);
             private[start as usize..end as usize]

@@ -1,6 +1,6 @@
 //! Modules, functions, global variables and source locations.
 
-use super::{AddressSpace, Instruction, Operand, TypeId, Types};
+use super::{AddressSpace, Instruction, Op, Operand, TypeId, Types, Value};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
@@ -47,6 +47,14 @@ pub struct Module {
     pub locations: Vec<Location>,
     /// The entries of `!llvm.printf.fmts`, unescaped as LLVM strings.
     pub printf_formats: Vec<Vec<u8>>,
+}
+
+impl Module {
+    /// The name of the function that `op` calls, if it is a direct call.
+    pub fn callee(&self, op: &Op) -> Option<&str> {
+        let Op::Call { callee: Operand { value: Value::Function(id), .. }, .. } = op else { return None };
+        Some(&self.functions[id.index()].name)
+    }
 }
 
 /// A global variable.
@@ -96,9 +104,40 @@ pub struct Function {
 }
 
 impl Function {
+    /// A declaration of which only the signature is known.
+    pub(crate) fn declared(name: String, params: Vec<Param>, result: TypeId, line: u32) -> Self {
+        Self {
+            name,
+            is_kernel: false,
+            locals: params.len() as u32,
+            params,
+            result,
+            variadic: false,
+            blocks: Vec::new(),
+            attributes: Default::default(),
+            required_workgroup_size: None,
+            workgroup_size_hint: None,
+            line,
+        }
+    }
+
     /// The value of a string attribute.
     pub fn attribute(&self, key: &str) -> Option<&str> {
         self.attributes.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+
+    /// The most work-items per workgroup that it was compiled for.
+    pub fn max_workgroup_size(&self) -> u32 {
+        let range = self.attribute("amdgpu-flat-work-group-size");
+        range.and_then(|range| range.split_once(',')?.1.trim().parse().ok()).unwrap_or(u32::MAX)
+    }
+
+    /// The last instruction on a line of the IR text.
+    pub fn instruction_at(&self, line: u32) -> Option<&Instruction> {
+        let is_reached = |instruction: &Instruction| instruction.line <= line;
+        let blocks = self.blocks.partition_point(|block| block.instructions.first().is_some_and(is_reached));
+        let instructions = &self.blocks[..blocks].last()?.instructions;
+        instructions[..instructions.partition_point(is_reached)].last().filter(|last| last.line == line)
     }
 
     /// Every instruction, in the order of the text.

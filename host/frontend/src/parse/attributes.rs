@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::lexer::Kind;
 use super::{Parser, Result, constants, types};
-use crate::ir::Passing;
+use crate::ir::{Param, Passing, TypeId};
 
 /// `"key"="value"` pairs.
 pub type StringAttributes = Arc<[(String, String)]>;
@@ -55,16 +55,15 @@ impl Parser<'_> {
         }
     }
 
-    /// What lies between the type of a parameter or argument and its name or value: its passing, its alignment,
-    /// and whether it is `noalias`.
-    pub(super) fn parameter_attributes(&mut self) -> Result<(Passing, Option<u64>, bool)> {
-        let (mut passing, mut align, mut restrict) = (Passing::Direct, None, false);
+    /// What lies between the type `ty` of a parameter or argument and its name or value.
+    pub(super) fn parameter_attributes(&mut self, ty: TypeId) -> Result<Param> {
+        let mut param = Param::of(ty);
         loop {
             match (self.token.kind, self.token.text) {
                 (Kind::Word, b"align") => {
                     self.advance();
                     let parenthesised = self.eat(b'(');
-                    align = Some(self.alignment()?);
+                    param.align = Some(self.alignment()?);
                     if parenthesised {
                         self.expect(b')')?;
                     }
@@ -72,16 +71,17 @@ impl Parser<'_> {
                 (Kind::Word, word @ (b"byval" | b"byref")) => {
                     self.advance();
                     self.expect(b'(')?;
-                    let ty = self.sized_type()?;
+                    let pointee = self.sized_type()?;
                     self.expect(b')')?;
-                    passing = if word == b"byval" { Passing::ByValue(ty) } else { Passing::ByReference(ty) };
+                    param.passing =
+                        if word == b"byval" { Passing::ByValue(pointee) } else { Passing::ByReference(pointee) };
                 }
                 (Kind::Word, word) if !constants::is_value(word) && !types::is_type(word) => {
-                    restrict |= word == b"noalias";
+                    param.restrict |= word == b"noalias";
                     self.skip_with_arguments()?;
                 }
                 (Kind::String, _) => _ = self.string_attribute()?,
-                _ => return Ok((passing, align, restrict)),
+                _ => return Ok(param),
             }
         }
     }

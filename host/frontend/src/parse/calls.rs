@@ -51,7 +51,7 @@ impl<'a> Parser<'a> {
             if is_metadata {
                 return Ok(Operand { ty, value: Value::Metadata(parser.metadata_argument()?.into()) });
             }
-            parser.parameter_attributes()?;
+            parser.parameter_attributes(ty)?;
             parser.value(ty)
         })?;
         if prototype.is_some_and(|stated| !accepts(stated.params.into_iter(), stated.variadic, &arguments)) {
@@ -85,20 +85,8 @@ impl<'a> Parser<'a> {
     /// An intrinsic needs no declaration; its first call stands for one.
     fn declare_intrinsic(&mut self, name: Token<'a>, result: TypeId, arguments: &[Operand]) -> Operand {
         let id = FunctionId(self.module.functions.len() as u32);
-        let param = Param::of;
-        self.module.functions.push(Function {
-            name: name.string(),
-            is_kernel: false,
-            params: arguments.iter().map(|argument| param(argument.ty)).collect(),
-            result,
-            variadic: false,
-            blocks: Vec::new(),
-            locals: arguments.len() as u32,
-            attributes: Default::default(),
-            required_workgroup_size: None,
-            workgroup_size_hint: None,
-            line: name.place.line,
-        });
+        let params = arguments.iter().map(|argument| Param::of(argument.ty)).collect();
+        self.module.functions.push(Function::declared(name.string(), params, result, name.place.line));
         self.outline.symbols.insert(name.name(), Symbol::Function(id));
         Operand { ty: self.intern(Type::Pointer(AddressSpace::FLAT)), value: Value::Function(id) }
     }

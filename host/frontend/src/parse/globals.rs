@@ -1,6 +1,5 @@
 //! Global variables and the headers of functions.
 
-use super::attributes::StringAttributes;
 use super::lexer::{Kind, Place, Token};
 use super::{Parser, Result};
 use crate::ir::{AddressSpace, Function, FunctionId, Param, Passing, Type, Variable};
@@ -78,19 +77,8 @@ impl<'a> Parser<'a> {
         }
         let (params, variadic) = self.parameter_list(Self::parameter)?;
         let (params, parameter_names): (Vec<_>, _) = params.into_iter().unzip();
-        let mut function = Function {
-            name,
-            is_kernel,
-            locals: params.len() as u32,
-            params,
-            result,
-            variadic,
-            blocks: Vec::new(),
-            attributes: StringAttributes::default(),
-            required_workgroup_size: None,
-            workgroup_size_hint: None,
-            line: keyword.place.line,
-        };
+        let mut function =
+            Function { is_kernel, variadic, ..Function::declared(name, params, result, keyword.place.line) };
         self.function_properties(&mut function)?;
         let id = FunctionId(self.module.functions.len() as u32);
         self.module.functions.push(function);
@@ -102,14 +90,14 @@ impl<'a> Parser<'a> {
 
     fn parameter(&mut self) -> Result<(Param, Option<Token<'a>>)> {
         let ty = self.ty()?;
-        let (passing, align, restrict) = self.parameter_attributes()?;
-        if passing != Passing::Direct && !matches!(self.module.types[ty], Type::Pointer(_)) {
+        let param = self.parameter_attributes(ty)?;
+        if param.passing != Passing::Direct && !matches!(self.module.types[ty], Type::Pointer(_)) {
             return Err(self.error(format!("`byval` and `byref` need a pointer, not {}", self.show(ty))));
         }
         let token = (self.token.kind == Kind::Local).then(|| self.advance());
         // clang renames an argument whose type the calling convention changes.
         let name = token.filter(|token| token.number().is_none()).map(|token| token.string().replace(".coerce", ""));
-        Ok((Param { name, passing, align, restrict, ..Param::of(ty) }, token))
+        Ok((Param { name, ..param }, token))
     }
 
     /// Everything between the parameters and the body.

@@ -1,7 +1,7 @@
 //! What the device says of itself, from its config. It has no textures, and every limit of theirs is zero.
 
 use bytemuck::Zeroable;
-use wavetank::device::Device;
+use wavetank::device::{Device, processor_version};
 
 use super::device::select;
 use crate::ffi::{Out, api};
@@ -119,12 +119,8 @@ fn int(value: impl TryInto<i32>) -> i32 {
     value.try_into().unwrap_or(i32::MAX)
 }
 
-/// The major and minor version in a processor's name: 9 and 4 in `gfx942`, 10 and 3 in `gfx10-3-generic`.
-fn version(processor: &str) -> [i32; 2] {
-    let name = processor.trim_start_matches("gfx");
-    let (major, rest) =
-        name.split_once('-').or(name.split_at_checked(name.len().saturating_sub(2))).unwrap_or_default();
-    [major.parse().unwrap_or(0), rest.chars().next().and_then(|minor| minor.to_digit(10)).map_or(0, int)]
+fn version(device: &Device) -> [i32; 2] {
+    processor_version(device.config().compiled_for()).unwrap_or_default().map(int)
 }
 
 impl Properties {
@@ -138,7 +134,7 @@ impl Properties {
         Self {
             name: text(&config.description),
             processor: text(config.compiled_for()),
-            version: version(config.compiled_for()),
+            version: version(device),
             features: FEATURES,
             units: int(shape.units),
             clock_rate,
@@ -246,7 +242,7 @@ api! {
     }
 
     fn hipDeviceComputeCapability(major: Out<i32>, minor: Out<i32>, device: i32) {
-        let version = version(select(device)?.device().config().compiled_for());
+        let version = version(select(device)?.device());
         major.set(version[0]).and(minor.set(version[1]))
     }
 }

@@ -13,7 +13,7 @@ use wavetank_litmus::families::{self, Family};
 pub use mutant::Mutant;
 
 use crate::Result;
-use crate::explore::{Ending, Limit, Platform, Search, Sequences, Subject, Trial, Witness};
+use crate::explore::{Ending, Limit, Platform, Reproducer, Search, Sequences, Subject, Trial};
 
 /// A race-free test, and what the language allows it.
 pub struct Case {
@@ -50,7 +50,7 @@ pub enum Verdict {
     /// Every run ends, in a state that the language allows.
     Pass,
     /// This run does not.
-    Fail(Ending, Witness),
+    Fail(Ending, Reproducer),
     /// No bad run was found, but not all were tried.
     Incomplete(Limit),
 }
@@ -89,7 +89,7 @@ impl<'a> Audit<'a> {
         let exploration = self.trial(case).explore(self.search)?;
         let allowed = |ending: &Ending| matches!(ending, Ending::Final(state) if case.allowed.contains(state));
         Ok(match exploration.endings.into_iter().find(|(ending, _)| !allowed(ending)) {
-            Some((ending, witness)) => Verdict::Fail(ending, witness),
+            Some((ending, reproducer)) => Verdict::Fail(ending, reproducer),
             None => exploration.cut_short.map_or(Verdict::Pass, Verdict::Incomplete),
         })
     }

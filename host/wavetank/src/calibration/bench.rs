@@ -1,12 +1,11 @@
 //! The microbenchmarks' kernels, compiled for one device, and a way to launch them.
 
-use std::fs;
 use std::sync::Arc;
 
 use crate::compiler::Compiler;
 use crate::device::{Catalog, Device};
 use crate::sim::{Argument, BufferId, DeviceMemory, Dispatch, Program, RunOptions, Summary};
-use crate::{Error, Result, Source};
+use crate::{Error, Result, Scratch, Source};
 
 pub struct Bench<'a> {
     catalog: &'a Catalog,
@@ -17,11 +16,8 @@ pub struct Bench<'a> {
 
 impl<'a> Bench<'a> {
     pub fn new(catalog: &'a Catalog, compiler: &Compiler, device: &'static str, quick: bool) -> Result<Self> {
-        let written = tempfile::tempdir().and_then(|folder| {
-            let path = folder.path().join("kernels.hip");
-            fs::write(&path, include_str!("kernels.hip")).map(|()| (folder, path))
-        });
-        let (_folder, path) = written.map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
+        let folder = Scratch::new()?;
+        let path = folder.write("kernels.hip", include_str!("kernels.hip"))?;
         let source = Arc::new(Source::load(&path, compiler, &catalog.device(device)?.compile_target())?);
         Ok(Self { catalog, device, source, quick })
     }

@@ -117,9 +117,9 @@ impl Experiment {
                 let summary = session.launch("copy", Shape::linear(4096, 256), &buffers, &[])?;
                 let l2 = &summary.counters.levels[1];
                 Ok(match reading {
-                    Reading::L2Reads => l2.reads as f64,
-                    Reading::L2Writes => l2.writes as f64,
-                    Reading::L2Misses => l2.misses as f64,
+                    Reading::L2Reads => l2.traffic.reads as f64,
+                    Reading::L2Writes => l2.traffic.writes as f64,
+                    Reading::L2Misses => l2.traffic.misses as f64,
                     Reading::Microseconds => microseconds(summary),
                 })
             }

@@ -6,10 +6,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use wavetank_core::kernel::{AccessOp, Instruction, Segment};
+use wavetank_core::kernel::{AccessOp, Segment};
 use wavetank_frontend::ir::{CastOp, FunctionId, Op, Operand, Value};
 
-use super::index::Index;
+use super::definitions::Definitions;
 use crate::sim::{Dispatch, Program};
 
 /// Address arithmetic that is nested more deeply than this is not followed.
@@ -21,20 +21,18 @@ pub(super) fn lds_bounds(program: &Program, dispatch: &Dispatch) -> Vec<Option<R
     if variables.len() + map.locals.len() < 2 {
         return Vec::new();
     }
-    let mut functions: HashMap<FunctionId, Index<'_>> = HashMap::new();
-    let bounds = |(pc, instruction): (u32, &Instruction)| {
-        let &Instruction::Access { index } = instruction else { return None };
-        let access =
-            Some(&kernel.accesses[index as usize]).filter(|it| matches!(it.segment, Segment::Group | Segment::Flat))?;
+    let mut functions: HashMap<FunctionId, Definitions<'_>> = HashMap::new();
+    let bounds = |pc: u32| {
+        let access = kernel.access_at(pc).filter(|it| matches!(it.segment, Segment::Group | Segment::Flat))?;
         let origin = program.lowered().origin(pc);
         let function = &program.source().module.functions[origin.function.index()];
-        let index = functions.entry(origin.function).or_insert_with(|| Index::of(function));
-        let address = match (&index.at(origin.line)?.op, access.op) {
+        let definitions = functions.entry(origin.function).or_insert_with(|| Definitions::new(function));
+        let address = match (&function.instruction_at(origin.line)?.op, access.op) {
             (Op::Load { address, .. }, AccessOp::Load) | (Op::Store { address, .. }, AccessOp::Store) => address,
             (Op::AtomicRmw { address, .. } | Op::CmpXchg { address, .. }, AccessOp::Update(_)) => address,
             _ => return None,
         };
-        match *root(index, address)? {
+        match *root(definitions, address)? {
             Value::Variable(id) => {
                 let variable = variables.iter().find(|variable| variable.id == id)?;
                 let start = u64::from(variable.offset);
@@ -46,13 +44,13 @@ pub(super) fn lds_bounds(program: &Program, dispatch: &Dispatch) -> Vec<Option<R
             _ => None,
         }
     };
-    (0..).zip(kernel.code).map(bounds).collect()
+    (0..kernel.code.len() as u32).map(bounds).collect()
 }
 
 /// The variable or parameter that `address` is an offset from.
-fn root<'a>(index: &Index<'a>, mut address: &'a Operand) -> Option<&'a Value> {
+fn root<'a>(definitions: &Definitions<'a>, mut address: &'a Operand) -> Option<&'a Value> {
     for _ in 0..MOST_STEPS {
-        let Some(op) = index.definition(address) else { return Some(&address.value) };
+        let Some(op) = definitions.of(address) else { return Some(&address.value) };
         let (Op::GetElementPtr { base, .. } | Op::Cast(CastOp::AddrSpaceCast | CastOp::Bitcast, base)) = op else {
             return None;
         };

@@ -115,6 +115,7 @@ impl Diagnosis {
 }
 
 /// A diagnosis that is being worked on.
+#[derive(Clone)]
 pub(super) struct Case {
     pub diagnosis: Diagnosis,
     /// The interleaving that showed it.
@@ -136,19 +137,25 @@ pub(super) struct Conflict {
 }
 
 impl Case {
+    pub fn new(diagnosis: Diagnosis, seed: u64) -> Self {
+        Self { diagnosis, seed, conflict: None, fix: Vec::new() }
+    }
+
     /// The case of a fault that ended a run. A deadlock has many places and any may come first, so all are one.
     pub fn of_ending(finding: Finding, program: &Program, seed: u64) -> Self {
         let lines = usize::from(finding.kind != Kind::Deadlock);
-        Self {
-            diagnosis: Diagnosis::new(finding, lines, program.device().name()),
-            seed,
-            conflict: None,
-            fix: Vec::new(),
-        }
+        Self::new(Diagnosis::new(finding, lines, program.device().name()), seed)
+    }
+
+    /// The first of `found` with each key.
+    pub fn distinct(found: Vec<Self>) -> Vec<Self> {
+        let mut cases = Vec::new();
+        Self::gather(&mut cases, found);
+        cases
     }
 
     /// Adds those of `found` that are not in `cases` yet.
-    pub fn gather(cases: &mut Vec<Self>, found: Vec<Self>) {
+    pub fn gather(cases: &mut Vec<Self>, found: impl IntoIterator<Item = Self>) {
         for case in found {
             if cases.iter().all(|known| known.diagnosis.key != case.diagnosis.key) {
                 cases.push(case);

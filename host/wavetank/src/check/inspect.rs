@@ -1,6 +1,6 @@
 //! One sequentially consistent run under the detector.
 
-use wavetank_core::kernel::{AccessOp, Instruction};
+use wavetank_core::kernel::AccessOp;
 use wavetank_core::legalizer::Explicit;
 use wavetank_core::memory::layout;
 use wavetank_core::plugin::{Machine, Part, Traffic};
@@ -105,7 +105,7 @@ impl Subject<'_> {
 
 fn racing_loads(program: &Program, evidence: &Evidence) -> Vec<u32> {
     let kernel = program.kernel();
-    let is_load = |&pc: &u32| matches!(kernel.code[pc as usize], Instruction::Access { index } if kernel.accesses[index as usize].op == AccessOp::Load);
+    let is_load = |&pc: &u32| kernel.access_at(pc).is_some_and(|access| access.op == AccessOp::Load);
     evidence
         .races
         .iter()

@@ -10,8 +10,8 @@
 
 mod allow;
 mod bounds;
+mod definitions;
 mod diagnosis;
-mod index;
 mod inspect;
 mod launch;
 mod mend;
@@ -39,6 +39,7 @@ use crate::launch::Scalar;
 use crate::report::Finding;
 use crate::sim::{BufferId, DeviceMemory, Dispatch, Outcome, Program, RunOptions};
 use diagnosis::Case;
+use inspect::Inspection;
 use subject::Subject;
 use weak::Hunt;
 
@@ -120,18 +121,13 @@ pub fn check(
     let first = subject.inspect(program, 0)?;
     let Outcome { limit, warnings, .. } = first.outcome.clone();
     let mut reference = first.outcome.succeeded().then(|| Reference::new(subject.take_memory()));
-    let mut cases = Vec::new();
-    Case::gather(&mut cases, subject.cases(program, &first));
+    let mut cases = Case::distinct(subject.cases(program, &first));
     subject.calibrate(first.steps);
     Case::gather(&mut cases, subject.hidden_variables(program)?);
 
-    let mut tried = Tried { interleavings: 1, ..Tried::default() };
-    let is_sensitive = first.evidence.as_ref().is_some_and(|found| found.depends_on_order || !found.races.is_empty());
-    let has_company = dispatch.core_grid().workgroup_count() > 1
-        || dispatch.core_grid().workgroup_size() > program.mode().wave_size.lanes().into();
-    tried.one_run_suffices = reference.is_some() && !(is_sensitive && has_company);
+    let one_run_suffices = reference.is_some() && !schedule_matters(program, dispatch, &first);
     let mut seeds = Vec::new();
-    if let Some(reference) = reference.as_mut().filter(|_| !tried.one_run_suffices) {
+    if let Some(reference) = reference.as_mut().filter(|_| !one_run_suffices) {
         seeds = subject.interleavings();
         for &seed in &seeds {
             let inspection = subject.inspect(program, seed)?;
@@ -139,17 +135,17 @@ pub fn check(
             if inspection.outcome.succeeded() {
                 reference.admit(subject.memory());
             }
-            tried.interleavings += 1;
         }
     }
 
+    let mut tried = Tried { interleavings: 1 + seeds.len(), one_run_suffices, ..Tried::default() };
     let known: Vec<_> = cases.iter().map(|case| case.diagnosis.key.clone()).collect();
     let is_allowed = |case: &mut Case| options.allows(case);
     tried.allowed = cases.extract_if(.., is_allowed).count();
     mend::suggest(&mut subject, program, &mut cases, &known, &seeds)?;
 
-    if let (Some(reference), Some(evidence), false) = (&reference, &first.evidence, tried.one_run_suffices) {
-        let mut hunt = Hunt { subject: &mut subject, program, reference, runs: 0, transitions: 0, found: Vec::new() };
+    if let (Some(reference), Some(evidence), false) = (&reference, &first.evidence, one_run_suffices) {
+        let mut hunt = Hunt::new(&mut subject, program, reference);
         if known.is_empty() { hunt.sweep(&evidence.executed) } else { hunt.provoke(&mut cases) }?;
         hunt.found.retain(|case| !known.contains(&case.diagnosis.key));
         tried.allowed += hunt.found.extract_if(.., is_allowed).count();
@@ -159,13 +155,13 @@ pub fn check(
 
     let diagnoses = cases.into_iter().map(|case| case.diagnosis).collect();
     let warnings = [warnings, subject.into_warnings()].concat();
-    Ok(Verdict {
-        diagnoses,
-        limit,
-        warnings,
-        tried,
-        steps: first.steps,
-        seconds: start.elapsed().as_secs_f64(),
-        result: reference,
-    })
+    let (steps, seconds) = (first.steps, start.elapsed().as_secs_f64());
+    Ok(Verdict { diagnoses, limit, warnings, tried, steps, seconds, result: reference })
+}
+
+/// Whether another schedule could go another way: there are several waves, and they race or talk to each other.
+fn schedule_matters(program: &Program, dispatch: &Dispatch, first: &Inspection) -> bool {
+    let (grid, lanes) = (dispatch.core_grid(), program.mode().wave_size.lanes());
+    let has_company = grid.workgroup_count() > 1 || grid.workgroup_size() > lanes.into();
+    has_company && first.evidence.as_ref().is_some_and(|found| found.depends_on_order || !found.races.is_empty())
 }

@@ -7,7 +7,7 @@ use wavetank_core::kernel::{Access, AccessOp, Instruction};
 use wavetank_detect::Role;
 use wavetank_frontend::ir::{BinaryOp, CastOp, Function, LocationId, Module, Op, Operand, Value};
 
-use super::index::Index;
+use super::definitions::Definitions;
 use crate::sim::Program;
 
 /// The most operands that are searched for the read that a store updates.
@@ -22,21 +22,18 @@ pub(super) fn roles(program: &Program) -> Vec<Role> {
     let lanes_are_work_items = program.source().triton.is_none();
     let mut readers = HashMap::new();
     let mut role = |pc: u32, instruction: &Instruction| {
-        let store = match *instruction {
-            Instruction::Access { index } => {
-                Some(Some(&kernel.accesses[index as usize]).filter(|access| access.op == AccessOp::Store)?)
-            }
-            Instruction::Alu { op: AluOp::Or, .. } => None,
-            _ => return None,
-        };
+        let store = kernel.access_at(pc).filter(|access| access.op == AccessOp::Store);
+        if store.is_none() && !matches!(instruction, Instruction::Alu { op: AluOp::Or, .. }) {
+            return None;
+        }
         let origin = program.lowered().origin(pc);
         let function = &module.functions[origin.function.index()];
         let reader = readers.entry(origin.function).or_insert_with(|| Reader::new(module, function));
-        let source = reader.index.at(origin.line)?;
+        let source = function.instruction_at(origin.line)?;
         match (&source.op, store) {
             (Op::Binary(BinaryOp::Or, a, b), None) => (!reader.packs(a, b)).then_some(Role::Merge),
-            (Op::Call { callee, arguments }, Some(store)) => reader.block_copy(callee, arguments, store),
-            (Op::Store { value, .. }, Some(_)) if matches!(reader.index.definition(value), Some(Op::Load { .. })) => {
+            (call @ Op::Call { arguments, .. }, Some(store)) => reader.block_copy(call, arguments, store),
+            (Op::Store { value, .. }, Some(_)) if matches!(reader.definitions.of(value), Some(Op::Load { .. })) => {
                 let is_piece = source.location.is_some_and(|place| reader.split_assignments.contains(&place));
                 Some(if is_piece { Role::PieceOfCopy } else { Role::Copy })
             }
@@ -52,7 +49,7 @@ pub(super) fn roles(program: &Program) -> Vec<Role> {
 /// Recognises idioms in one function.
 struct Reader<'a> {
     module: &'a Module,
-    index: Index<'a>,
+    definitions: Definitions<'a>,
     /// The places in the source that store values of several types: assignments of structs, which the optimiser has
     /// split into fields and padding.
     split_assignments: HashSet<LocationId>,
@@ -65,19 +62,18 @@ impl<'a> Reader<'a> {
             let (Op::Store { value, .. }, Some(place)) = (&instruction.op, instruction.location) else { return None };
             (*types.entry(place).or_insert(value.ty) != value.ty).then_some(place)
         });
-        Self { module, index: Index::of(function), split_assignments: split_assignments.collect() }
+        Self { module, definitions: Definitions::new(function), split_assignments: split_assignments.collect() }
     }
 
     /// The name of an intrinsic, without `llvm.` and its types.
-    fn intrinsic(&self, callee: &Operand) -> Option<&'a str> {
-        let Value::Function(id) = callee.value else { return None };
-        self.module.functions[id.index()].name.strip_prefix("llvm.")?.split('.').next()
+    fn intrinsic(&self, call: &Op) -> Option<&'a str> {
+        self.module.callee(call)?.strip_prefix("llvm.")?.split('.').next()
     }
 
-    fn block_copy(&self, callee: &Operand, arguments: &[Operand], store: &Access) -> Option<Role> {
+    fn block_copy(&self, call: &Op, arguments: &[Operand], store: &Access) -> Option<Role> {
         let is_whole = arguments.get(2)?.value == Value::Bits(store.bytes() as u64);
         let role = if is_whole { Role::Copy } else { Role::PieceOfCopy };
-        matches!(self.intrinsic(callee)?, "memcpy" | "memmove").then_some(role)
+        matches!(self.intrinsic(call)?, "memcpy" | "memmove").then_some(role)
     }
 
     /// Whether `value` comes by arithmetic from a read of `address`. Setting bits or taking a maximum does not
@@ -86,7 +82,7 @@ impl<'a> Reader<'a> {
         use BinaryOp::*;
         let (mut pending, mut seen) = (vec![(value, false)], HashSet::new());
         while let Some((operand, stepped)) = pending.pop().filter(|_| seen.len() < MOST_OPERANDS) {
-            let Some(op) = self.index.definition(operand) else { continue };
+            let Some(op) = self.definitions.of(operand) else { continue };
             if !seen.insert((std::ptr::from_ref(op), stepped)) {
                 continue;
             }
@@ -96,8 +92,8 @@ impl<'a> Reader<'a> {
                     let steps = matches!(op, Add | Sub | Mul | UDiv | SDiv | Xor | FAdd | FSub | FMul | FDiv);
                     pending.extend([a, b].map(|operand| (operand, stepped || steps)));
                 }
-                Op::Call { callee, arguments } => {
-                    let Some(name) = self.intrinsic(callee) else { continue };
+                Op::Call { arguments, .. } => {
+                    let Some(name) = self.intrinsic(op) else { continue };
                     let steps = matches!(name, "fma" | "fmuladd" | "uadd" | "sadd" | "usub" | "ssub");
                     pending.extend(arguments.iter().map(|argument| (argument, stepped || steps)));
                 }
@@ -115,14 +111,14 @@ impl<'a> Reader<'a> {
         let is_constant = |operand: &Operand| !matches!(operand.value, Value::Local(_));
         let is_field = |operand| {
             use BinaryOp::{LShr, Or, Shl};
-            matches!(self.index.definition(operand), Some(Op::Binary(Shl | LShr | Or, ..) | Op::Cast(CastOp::ZExt, _)))
+            matches!(self.definitions.of(operand), Some(Op::Binary(Shl | LShr | Or, ..) | Op::Cast(CastOp::ZExt, _)))
         };
         [a, b].into_iter().any(|operand| is_constant(operand) || self.is_masked(operand, MOST_FIELD_DEPTH))
             || is_field(a) && is_field(b)
     }
 
     fn is_masked(&self, operand: &'a Operand, depth: u32) -> bool {
-        match self.index.definition(operand) {
+        match self.definitions.of(operand) {
             Some(Op::Binary(BinaryOp::And, ..)) => true,
             Some(Op::Binary(BinaryOp::Or, a, b)) if depth > 0 => {
                 self.is_masked(a, depth - 1) || self.is_masked(b, depth - 1)

@@ -29,15 +29,14 @@ impl Verdict {
         memory: &DeviceMemory,
         options: &CheckOptions<'_>,
     ) -> Result<()> {
-        let (start, mut subject, mut cases) = (Instant::now(), Subject::new(dispatch, memory, options)?, Vec::new());
+        let (start, mut subject) = (Instant::now(), Subject::new(dispatch, memory, options)?);
         subject.calibrate(self.steps);
-        Case::gather(&mut cases, subject.hidden_variables(program)?);
+        let mut cases = Case::distinct(subject.hidden_variables(program)?);
         let inspection = subject.inspect(program, 0)?;
-        let mut found = Vec::new();
-        Case::gather(&mut found, subject.cases(program, &inspection));
-        for mut case in subject.cases(program, &inspection).into_iter().filter(|case| self.lacks(case)) {
+        let found = Case::distinct(subject.cases(program, &inspection));
+        for mut case in found.iter().filter(|case| self.lacks(case)).cloned() {
             case.diagnosis.finding.notes.push(HIDDEN.into());
-            Case::gather(&mut cases, vec![case]);
+            Case::gather(&mut cases, [case]);
         }
         cases.retain(|case| self.diagnoses.iter().all(|known| known.key != case.diagnosis.key));
         // What the optimised run allowed is likely to have been met again.

@@ -1,12 +1,11 @@
 //! One call of clang.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::Compiled;
-use crate::{Error, Result};
+use crate::{Error, Result, scratch};
 
 /// A command line that makes IR text of one file.
 #[derive(Clone)]
@@ -44,13 +43,7 @@ impl<'a> Clang<'a> {
 
     /// Links and optimises `ir`, which the front end made of the source.
     pub fn finish(&self, ir: &[u8]) -> Result<Compiled> {
-        let stage = || {
-            let mut file = tempfile::tempfile()?;
-            file.write_all(ir)?;
-            file.rewind().map(|()| file)
-        };
-        let input = stage().map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
-        self.run("ir", "-".as_ref(), input.into())
+        self.run("ir", "-".as_ref(), scratch::input(ir)?.into())
     }
 
     fn run(&self, language: &str, input: &OsStr, stdin: Stdio) -> Result<Compiled> {

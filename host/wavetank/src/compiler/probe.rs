@@ -1,14 +1,11 @@
 //! Whether the tools that were found work together.
 
-use std::fs;
 use std::process::Command;
-
-use tempfile::TempDir;
 
 use super::{Compiler, Language, Target};
 use crate::report::listed;
 use crate::source::plain_name;
-use crate::{Error, Result, Source};
+use crate::{Error, Result, Scratch, Source};
 
 const OPENCL: &str = "\
 kernel void probe(global atomic_uint *count, global float *out) {
@@ -42,9 +39,8 @@ impl Compiler {
     /// Compiles a small kernel in HIP or else in OpenCL C, and checks that all its builtins are defined.
     pub fn probe(&self, language: Language, target: &Target) -> Result<()> {
         let (name, text) = if language == Language::Hip { ("probe.hip", HIP) } else { ("probe.cl", OPENCL) };
-        let folder = TempDir::new().map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
-        let path = folder.path().join(name);
-        fs::write(&path, text).map_err(|cause| Error::io("write", &path, cause))?;
+        let folder = Scratch::new()?;
+        let path = folder.write(name, text)?;
         let source = Source::load(&path, self, target)?;
         source.kernel(Some("probe"))?;
         let declared = source.module.functions.iter().filter(|function| function.blocks.is_empty());

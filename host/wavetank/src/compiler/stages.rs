@@ -1,13 +1,10 @@
 //! OpenCL C in stages, for programs that compile and link separately.
 
-use std::fs;
 use std::path::Path;
-
-use tempfile::TempDir;
 
 use super::clang::Clang;
 use super::{Compiled, Compiler, NO_PASSES, TRIPLE, Target, builtins};
-use crate::{Error, Result};
+use crate::{Error, Result, Scratch};
 
 impl Compiler {
     /// The text of `path` with its headers and macros expanded.
@@ -39,13 +36,12 @@ impl Compiler {
         }
         let plain = Clang::new(self.search.clang()?, name)?;
         let plain = plain.flags([TRIPLE, "-nogpulib", "-fno-discard-value-names"]).flags(NO_PASSES);
-        let folder = TempDir::new().map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
+        let folder = Scratch::new()?;
         let mut linker = plain.clone();
         for (index, object) in others.iter().enumerate() {
             // clang links only bitcode.
-            let path = folder.path().join(format!("{index}.bc"));
             let bitcode = plain.clone().flags(["-Xclang", "-emit-llvm-bc"]).finish(object)?.ir;
-            fs::write(&path, bitcode).map_err(|cause| Error::io("write", &path, cause))?;
+            let path = folder.write(format!("{index}.bc"), bitcode)?;
             linker = linker.flags(["-Xclang", "-mlink-bitcode-file", "-Xclang"]).flags([path]);
         }
         linker.finish(first)

@@ -59,10 +59,10 @@ impl Device {
         }
     }
 
-    /// The fields of `s_waitcnt` move from one major version of the architecture to the next.
+    /// The fields of `s_waitcnt` move from one major version of the architecture to the next, from 8 on.
     fn check_encoding(&self, function: &Function) -> Result<()> {
         let Some((compiled_for, _)) = function.attribute("target-cpu").and_then(processor::find) else { return Ok(()) };
-        let major = |name: &str| (processor::number(name) >> 8).max(8);
+        let major = |name: &str| processor::version(name).map_or(8, |[major, _]| major.max(8));
         if major(compiled_for) == major(&self.compile_target().processor) {
             return Ok(());
         }

@@ -25,6 +25,7 @@ pub use catalog::{Catalog, DEFAULT_DEVICE, Generation};
 pub use config::*;
 pub use lane_groups::{LaneGroups, Lanes};
 pub use listing::{Entry, Expansion, FunctionListing, Listing};
+pub use processor::version as processor_version;
 pub use setting::Setting;
 pub use size::Size;
 pub use timing::*;

@@ -68,6 +68,13 @@ pub fn wave_sizes(processor: &str) -> Option<&'static [WaveSize]> {
     find(processor).map(|(_, family)| family.wave_sizes)
 }
 
+/// The major and minor version in a name: 9 and 4 in `gfx942`, 10 and 3 in `gfx10-3-generic`.
+pub fn version(processor: &str) -> Option<[u32; 2]> {
+    let digits = processor.strip_prefix("gfx")?;
+    let (major, rest) = digits.split_once('-').or(digits.split_at_checked(digits.len().saturating_sub(2)))?;
+    Some([major.parse().ok()?, rest.chars().next().and_then(|minor| minor.to_digit(10)).unwrap_or(0)])
+}
+
 /// What plugins know a processor by: its digits, read as hexadecimal. A generic processor stands for the
 /// first of its family.
 pub fn number(processor: &str) -> u32 {

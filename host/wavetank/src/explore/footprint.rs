@@ -3,7 +3,7 @@
 use std::ops::BitOrAssign;
 
 use wavetank_core::hierarchy::Program;
-use wavetank_core::kernel::{Access, AccessOp, Chunk, Instruction, Kernel, Reg, Width};
+use wavetank_core::kernel::{Access, AccessOp, Chunk, Kernel, Reg, Width};
 use wavetank_core::plugin::{MAX_LEVELS, Machine};
 
 use super::Subject;
@@ -54,9 +54,8 @@ impl Footprint {
     ) -> Self {
         let named = subject.test.variables.iter().enumerate().filter(|(_, variable)| variable.users.contains(&thread));
         let named: Variables = named.map(|(number, _)| 1 << number).sum();
-        let touches = |instruction: &Instruction| {
-            let Instruction::Access { index } = *instruction else { return Touches::default() };
-            let access = &kernel.accesses[index as usize];
+        let touches = |pc: u32| {
+            let Some(access) = kernel.access_at(pc) else { return Touches::default() };
             let variable = |address| subject.element_at(address).map_or(0, |(variable, _)| 1 << variable);
             let any = fixed_address(access, bank).map_or(named, variable);
             let order = access.order as usize;
@@ -70,7 +69,7 @@ impl Footprint {
             let cached = std::array::from_fn(|level| if level >= nearest { any } else { 0 });
             Touches { any, writes: if access.op == AccessOp::Load { 0 } else { any }, cached }
         };
-        let at: Vec<_> = kernel.code.iter().map(touches).collect();
+        let at: Vec<_> = (0..kernel.code.len() as u32).map(touches).collect();
 
         let mut from = vec![Touches::default(); at.len() + 1];
         for pc in (0..at.len()).rev() {
@@ -80,12 +79,7 @@ impl Footprint {
         // A loop is contiguous, and an outer one ends after those inside it.
         let mut loops = false;
         for (pc, instruction) in kernel.code.iter().enumerate() {
-            let head = match *instruction {
-                Instruction::Jump { target } => target as usize,
-                Instruction::Branch { then, otherwise, .. } => then.min(otherwise) as usize,
-                _ => continue,
-            };
-            if head <= pc {
+            if let Some(head) = instruction.earliest_target().map(|head| head as usize).filter(|&head| head <= pc) {
                 let whole = from[head];
                 from[head..=pc].fill(whole);
                 loops = true;

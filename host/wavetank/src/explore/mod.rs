@@ -104,7 +104,7 @@ pub enum Limit {
 
 /// What it takes to repeat one run.
 #[derive(Clone, Debug)]
-pub struct Witness {
+pub struct Reproducer {
     seats: Vec<Seat>,
     pool: usize,
     reduced: bool,
@@ -116,7 +116,7 @@ pub struct Witness {
 #[derive(Clone, Debug, Default)]
 pub struct Exploration {
     /// Each way that a run can turn out, and one run that does.
-    pub endings: BTreeMap<Ending, Witness>,
+    pub endings: BTreeMap<Ending, Reproducer>,
     /// Why there may be more.
     pub cut_short: Option<Limit>,
     /// How many placements were tried.
@@ -168,11 +168,11 @@ impl Trial<'_> {
         Ok(found)
     }
 
-    /// The run of `witness`, step by step, less the fills and evictions that make no difference to it.
-    pub fn trace(self, ending: &Ending, witness: &Witness) -> Result<Trace> {
+    /// The run of `reproducer`, step by step, less the fills and evictions that make no difference to it.
+    pub fn trace(self, ending: &Ending, reproducer: &Reproducer) -> Result<Trace> {
         Cast::with(self, |cast| {
-            let world = World::new(cast, &witness.seats, witness.pool);
-            narrate::run(&world, &trace::shortened(&world, trace::replay(&world, ending, witness)))
+            let world = World::new(cast, &reproducer.seats, reproducer.pool);
+            narrate::run(&world, &trace::shortened(&world, trace::replay(&world, ending, reproducer)))
         })
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::reduce::{Move, Mover};
 use super::world::{Snapshot, World};
-use super::{Ending, Exploration, Limit, Search, Witness};
+use super::{Ending, Exploration, Limit, Reproducer, Search};
 
 /// The most storage for states whose moves have yet to be tried. Of the others only a fingerprint is kept.
 pub const MAX_OPEN_BYTES: usize = 128 << 20;
@@ -57,7 +57,7 @@ pub fn run(world: &World, search: Search, found: &mut Exploration) -> Result<(),
         open.push(std::mem::take(&mut next));
     }
     while let Some(state) = open.pop() {
-        // Backwards, so that the first move is followed first and a witness runs the threads in order where it can.
+        // Backwards, so that the first move is followed first and a reproducer runs the threads in order where it can.
         for (index, &chosen) in state.moves.iter().enumerate().rev() {
             next.snapshot.copy(&state.snapshot);
             if searcher.visit(&mut next, Some(((state.id, index as u32), chosen)))? {
@@ -121,7 +121,7 @@ impl Searcher<'_> {
             let mut picks: Vec<_> = backwards.map(|(_, index)| index).collect();
             picks.reverse();
             let (seats, pool) = (self.world.seats.to_vec(), self.world.setup.dimensions().requests);
-            Witness { seats, pool, reduced: self.search.reduce_moves, picks }
+            Reproducer { seats, pool, reduced: self.search.reduce_moves, picks }
         });
     }
 }

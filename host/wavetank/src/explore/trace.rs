@@ -1,4 +1,4 @@
-//! From a witness to the fewest transitions that do the same.
+//! From a reproducer to the fewest transitions that do the same.
 
 use rustc_hash::FxHashSet;
 use wavetank_core::hierarchy::{Event, Listener, Request, Transition};
@@ -6,7 +6,7 @@ use wavetank_litmus::State;
 
 use super::reduce::{Move, Mover};
 use super::world::{Snapshot, World, word};
-use super::{Ending, Witness};
+use super::{Ending, Reproducer};
 
 /// The most moves that are added to a run that hangs, to show it going round.
 const MAX_SPINS: usize = 64;
@@ -33,8 +33,8 @@ impl Listener for Recorder {
 }
 
 /// Every transition of the run, chosen or not.
-pub fn replay(world: &World, ending: &Ending, witness: &Witness) -> Vec<Transition> {
-    let (mut mover, mut recorder) = (Mover::new(world, witness.reduced), Recorder::default());
+pub fn replay(world: &World, ending: &Ending, reproducer: &Reproducer) -> Vec<Transition> {
+    let (mut mover, mut recorder) = (Mover::new(world, reproducer.reduced), Recorder::default());
     let (mut snapshot, mut moves) = (world.start(), Vec::new());
     let mut make = |snapshot: &mut Snapshot, chosen, moves: &mut Vec<Move>, listener: &mut dyn Listener| {
         world
@@ -43,7 +43,7 @@ pub fn replay(world: &World, ending: &Ending, witness: &Witness) -> Vec<Transiti
             .map(|settled| settled.fingerprint)
     };
     let mut fingerprint = make(&mut snapshot, None, &mut moves, &mut recorder);
-    for &pick in &witness.picks {
+    for &pick in &reproducer.picks {
         fingerprint = make(&mut snapshot, Some(moves[pick as usize]), &mut moves, &mut recorder);
     }
     match ending {

@@ -81,7 +81,7 @@ impl Geometry {
             (None, Some(_)) => Grid::Workgroups(Extent::new(&[1])?),
             (None, None) => Grid::WorkItems(Extent::new(&[checked(first_length.unwrap_or(1).max(1))?])?),
         };
-        let most = compiled_limit(kernel);
+        let most = kernel.max_workgroup_size();
         let block = block.unwrap_or_else(|| usual_block(grid, most));
         if block.count() > most.into() {
             warnings.push(format!(
@@ -106,17 +106,11 @@ impl Launch {
     pub fn workgroup_size(&self, kernel: &Function, shape: &Shape) -> Result<u32> {
         let most = shape.max_workgroup_size;
         let Some(block) = stated_block(self, kernel)? else {
-            return Ok(compiled_limit(kernel).clamp(1, USUAL_BLOCK).min(most));
+            return Ok(kernel.max_workgroup_size().clamp(1, USUAL_BLOCK).min(most));
         };
         let size = u32::try_from(block.count()).ok().filter(|&size| size <= most);
         size.ok_or_else(|| Error::new(format!("a block of {block} is more than the device's {most} work-items")))
     }
-}
-
-/// The most work-items per workgroup that `kernel` was compiled for.
-pub fn compiled_limit(kernel: &Function) -> u32 {
-    let range = kernel.attribute("amdgpu-flat-work-group-size");
-    range.and_then(|range| range.split_once(',')?.1.trim().parse().ok()).unwrap_or(u32::MAX)
 }
 
 fn stated_block(launch: &Launch, kernel: &Function) -> Result<Option<Extent>> {

@@ -33,7 +33,7 @@ use crate::{Error, Result, Source};
 pub use bind::Bound;
 pub use builds::Builds;
 pub use changes::{Change, Snapshot};
-pub use geometry::{Extent, Grid, compiled_limit};
+pub use geometry::{Extent, Grid};
 pub(crate) use npy::write_bytes;
 pub use outputs::{Outputs, Save};
 pub use scalar::Scalar;

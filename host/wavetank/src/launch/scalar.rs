@@ -6,6 +6,7 @@ use std::str::FromStr;
 use half::{bf16, f16};
 use wavetank_frontend::ir::FloatKind;
 
+use crate::sim::little_endian;
 use crate::{Error, Result};
 
 /// A type of number.
@@ -97,12 +98,12 @@ impl Scalar {
 
     /// The number in `bytes`, if this is a floating-point type.
     pub fn float(self, bytes: &[u8]) -> Option<f64> {
-        if let Self::Float(kind) = self { Some(float_value(kind, bits_of(bytes))) } else { None }
+        if let Self::Float(kind) = self { Some(float_value(kind, little_endian(bytes))) } else { None }
     }
 
     /// The number in `bytes`, in the fewest digits that read back as it.
     pub(crate) fn show(self, bytes: &[u8]) -> String {
-        let bits = bits_of(bytes);
+        let bits = little_endian(bytes);
         let unused = 64 - 8 * self.size();
         match self {
             Self::Bool => (bits != 0).to_string(),
@@ -145,10 +146,6 @@ pub(super) fn parse_count<T: TryFrom<i128>>(text: &str) -> Result<T> {
     let value = parse_integer(&text.trim().replace('_', "").to_lowercase()).filter(|&value| value >= 0);
     let value = value.ok_or_else(|| Error::new(format!("expected a whole number, not `{}`", text.trim())))?;
     T::try_from(value).map_err(|_| Error::new(format!("{value} is too large")))
-}
-
-fn bits_of(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }
 
 fn parse_integer(text: &str) -> Option<i128> {

@@ -5,7 +5,6 @@ use std::path::Path;
 use serde::Deserialize;
 use wavetank_frontend::ir::{Function, Module};
 
-use super::compiled_limit;
 use crate::device::processor;
 use crate::report::Place;
 use crate::{Error, Result, files};
@@ -69,7 +68,7 @@ impl Metadata {
             let name = self.name.as_deref().unwrap_or_default().escape_debug();
             return Err(Error::new(format!("it describes a kernel `{name}`, which the IR does not define")));
         };
-        let compiled_for = compiled_limit(kernel);
+        let compiled_for = kernel.max_workgroup_size();
         let size = self.warp_size.map_or(compiled_for, |lanes| lanes.saturating_mul(self.num_warps));
         let lanes = self.warp_size.or(size.checked_div(self.num_warps)).unwrap_or(0);
         if !matches!(lanes, 32 | 64) || size == 0 || ![size, u32::MAX].contains(&compiled_for) {

@@ -20,7 +20,7 @@ pub(super) fn of(timing: &Timing, summary: &Summary) -> Vec<Load> {
     let simds = units * u64::from(topology.simds_per_compute_unit);
     let pairs = units * u64::from(topology.simds_per_compute_unit.div_ceil(2));
     let levels = &summary.counters.levels;
-    let bytes = |level: usize| levels[level].read_bytes + levels[level].written_bytes;
+    let bytes = |level: usize| levels[level].traffic.read_bytes + levels[level].traffic.written_bytes;
     let mut cycles = vec![
         ("vector ALU", counters.vector_cycles, simds),
         ("scalar ALU", counters.scalar_cycles, simds),

@@ -121,14 +121,17 @@ impl Profile {
     /// The caches that were used, and memory.
     pub fn levels(&self) -> impl Iterator<Item = &LevelCounters> {
         let counters = &self.summary.counters;
-        Some(&counters.scalar_cache).filter(|scalar| scalar.reads > 0).into_iter().chain(&counters.levels)
+        Some(&counters.scalar_cache).filter(|scalar| scalar.traffic.reads > 0).into_iter().chain(&counters.levels)
     }
 
     /// The rate at which `level` moved bytes while waves ran.
     pub fn rate(&self, level: &LevelCounters) -> String {
         let summary = &self.summary;
         let running = summary.device_seconds * share(summary.cycles - summary.counters.launch_cycles, summary.cycles);
-        format!("{} GB/s", count(((level.read_bytes + level.written_bytes) as f64 / running / 1e9).round() as u64))
+        format!(
+            "{} GB/s",
+            count(((level.traffic.read_bytes + level.traffic.written_bytes) as f64 / running / 1e9).round() as u64)
+        )
     }
 }
 
@@ -165,10 +168,10 @@ pub fn comparison(profiles: &[Profile]) -> Vec<Vec<String>> {
             format!("{}/{} ({})", occupancy.waves, occupancy.wave_slots, occupancy.limit)
         }),
         row("active lanes", &|profile| percent(profile.lane_utilisation)),
-        row("first-level hits", &|profile| percent(profile.summary.counters.levels[0].hit_rate())),
-        row("L2 hits", &|profile| percent(level(profile, "l2").and_then(|level| level.hit_rate()))),
+        row("first-level hits", &|profile| percent(profile.summary.counters.levels[0].traffic.hit_rate())),
+        row("L2 hits", &|profile| percent(level(profile, "l2").and_then(|level| level.traffic.hit_rate()))),
         row("memory traffic", &|profile| {
-            bytes(level(profile, "memory").map_or(0, |level| level.read_bytes + level.written_bytes))
+            bytes(level(profile, "memory").map_or(0, |level| level.traffic.read_bytes + level.traffic.written_bytes))
         }),
         row("LDS conflict cycles", &|profile| count(profile.summary.counters.instructions.lds_conflict_cycles)),
         row("calibrated", &|profile| if profile.summary.calibration.is_some() { "yes" } else { "uncalibrated" }.into()),

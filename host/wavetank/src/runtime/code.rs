@@ -4,12 +4,11 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 
 use super::Runtime;
 use super::cache::digest;
 use crate::compiler::{Compiled, Language, Target, harmless_flag};
-use crate::{Error, Result};
+use crate::{Error, Result, Scratch};
 
 /// Starts the stored form, so that no other vendor's binary is taken for one.
 const MAGIC: &[u8] = b"wavetank program 1\n";
@@ -145,8 +144,8 @@ impl Runtime {
     /// Turns linked bitcode into text.
     pub fn disassemble(&self, bitcode: &[u8]) -> Result<Code> {
         self.cache.get((stamp(&self.search.clang()?), bitcode), || {
-            let folder = temporary_folder()?;
-            let path = write(folder.path(), "module.bc", bitcode)?;
+            let folder = Scratch::new()?;
+            let path = folder.write("module.bc", bitcode)?;
             let compiled = self.compiler(&[]).compile(&path, Language::Bitcode, &self.device.compile_target())?;
             Ok(Code { target: None, ..self.code(Stage::Executable, compiled) })
         })
@@ -183,22 +182,22 @@ fn reads_surroundings(text: &str) -> bool {
 
 /// A source and its headers, written out for clang.
 struct Staged {
-    folder: TempDir,
+    folder: Scratch,
     source: PathBuf,
 }
 
 impl Staged {
     fn new(source: &Text, headers: &[Text]) -> Result<Self> {
-        let folder = temporary_folder()?;
+        let folder = Scratch::new()?;
         // Of two headers with one name, the first counts.
         for Text { name, text } in headers.iter().rev() {
             if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
                 return Err(Error::new(format!("the header name `{name}` must be relative, with no `..`")));
             }
-            write(folder.path(), name, text.as_bytes())?;
+            folder.write(name, text)?;
         }
         let text = format!("#line 1 \"{}\"\n{}", source.name, source.text.trim_start_matches('\u{feff}'));
-        Ok(Self { source: write(folder.path(), &source.name, text.as_bytes())?, folder })
+        Ok(Self { source: folder.write(&source.name, text)?, folder })
     }
 
     /// Headers are looked for among those given, and then in the working directory, as other drivers do.
@@ -217,14 +216,4 @@ impl Staged {
     fn anonymous(&self, text: &[u8]) -> String {
         String::from_utf8_lossy(text).replace(&*self.folder.path().to_string_lossy(), "")
     }
-}
-
-fn temporary_folder() -> Result<TempDir> {
-    TempDir::new().map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))
-}
-
-fn write(folder: &Path, name: &str, bytes: &[u8]) -> Result<PathBuf> {
-    let path = folder.join(name);
-    let written = fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, bytes));
-    written.map_err(|cause| Error::io("write", &path, cause)).map(|()| path)
 }

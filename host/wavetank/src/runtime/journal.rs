@@ -32,7 +32,7 @@ pub enum Record {
 
 /// What a report means for the run as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-pub enum Verdict {
+pub enum Severity {
     /// A kernel has a fault.
     Fault,
     /// A limit was reached before an answer.
@@ -49,7 +49,7 @@ pub struct Report {
     /// Equal for reports that have the same cause.
     pub cause: String,
     /// What it means.
-    pub verdict: Verdict,
+    pub severity: Severity,
     /// For the terminal, in ANSI colours.
     pub text: String,
     /// For `--json`.
@@ -68,21 +68,21 @@ impl Report {
         // A line may overrun one buffer as it reads and another as it writes.
         let writes = finding.kind == Kind::OutOfBounds && finding.message.starts_with("write");
         let cause = format!("{} {kernel} {places:?} {writes}", finding.kind.name());
-        let verdict = if finding.kind == Kind::Limit { Verdict::Incomplete } else { Verdict::Fault };
+        let severity = if finding.kind == Kind::Limit { Severity::Incomplete } else { Severity::Fault };
         let mut data = json!(finding);
         data["kernel"] = kernel.into();
         data["capture"] = json!(capture.map(Path::to_string_lossy));
         let saved = capture.map(|path| format!(", saved as {}", path.display())).unwrap_or_default();
-        Self { cause, verdict, text: finding.note(format!("in a launch of `{kernel}`{saved}")).render(true), data }
+        Self { cause, severity, text: finding.note(format!("in a launch of `{kernel}`{saved}")).render(true), data }
     }
 
     pub(super) fn of_warning(message: String) -> Self {
         let text = format!("warning: {}", printable(&message));
-        Self { verdict: Verdict::Warning, text, data: json!(message), cause: message }
+        Self { severity: Severity::Warning, text, data: json!(message), cause: message }
     }
 
     pub(super) fn of_error(error: &Error) -> Self {
-        Self { cause: error.to_string(), verdict: Verdict::Error, text: error.render(true), data: json!(error) }
+        Self { cause: error.to_string(), severity: Severity::Error, text: error.render(true), data: json!(error) }
     }
 }
 

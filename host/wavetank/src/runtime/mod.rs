@@ -23,7 +23,7 @@ use crate::sim::DeviceMemory;
 use crate::{Error, Result, environment};
 use cache::Cache;
 pub use code::{Code, Stage, Text};
-pub use journal::{Journal, Reader, Record, Report, Verdict};
+pub use journal::{Journal, Reader, Record, Report, Severity};
 pub use launch::Failure;
 pub use module::{Kernel, Module};
 pub use settings::Settings;

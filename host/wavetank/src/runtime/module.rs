@@ -145,8 +145,7 @@ impl Kernel {
     /// The most work-items in a workgroup that it was compiled for, and that the device allows.
     pub fn max_workgroup_size(&self) -> u32 {
         let limit = self.module.runtime.device.config().compute_unit.max_workgroup_size;
-        let range = self.function().attribute("amdgpu-flat-work-group-size");
-        range.and_then(|range| range.split_once(',')?.1.trim().parse().ok()).map_or(limit, |most| limit.min(most))
+        limit.min(self.function().max_workgroup_size())
     }
 
     /// The kernel made ready for the device, or why it cannot run there.

@@ -1,17 +1,15 @@
 //! Carrying out the jobs that `clang -###` lists, with IR text wherever it would put machine code.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
-use std::{env, fs};
-
-use tempfile::TempDir;
 
 use super::arguments::Call;
 use super::bundle::{self, Entry, Form};
 use super::{Persona, Sdk, relocatable};
 use crate::compiler::hip;
-use crate::{Error, Result};
+use crate::{Error, Result, Scratch};
 
 /// Gives the host's compiler the device code to embed.
 const BUNDLE: &str = "-fcuda-include-gpubinary";
@@ -28,7 +26,7 @@ impl Sdk {
             command.args(processors.iter().map(|name| format!("--offload-arch={name}"))).args(&call.arguments);
             command
         };
-        let folder = TempDir::new().map_err(|cause| Error::io("write to", &env::temp_dir(), cause))?;
+        let folder = Scratch::new()?;
         let planned = clang(&call.default_processors).arg("-###").env("TMPDIR", folder.path()).output();
         let planned = planned.map_err(|cause| Error::io("run", &self.clang, cause))?;
         let said = String::from_utf8_lossy(&planned.stderr);

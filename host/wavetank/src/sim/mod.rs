@@ -1,8 +1,8 @@
 //! Running a kernel on a device.
 //!
 //! A [`Program`] is a kernel made ready for one device, and [`DeviceMemory`] holds the buffers and
-//! [`Variables`] that outlive a launch. [`Program::run`] runs one [`Dispatch`] in fast mode, and [`Program::run_weak`] on the
-//! model of queues and caches.
+//! [`Variables`] that outlive a launch. [`Program::run`] runs one [`Dispatch`] in fast mode, [`Program::run_weak`] on
+//! the model of queues and caches, and [`Program::run_timed`] against a clock.
 //!
 //! Every mode is a driver given to [`Program::drive`]. That prepares a [`Stage`], on which the driver runs waves
 //! until some [`Ending`], and then has a [`Witness`] put the ending into words.
@@ -28,7 +28,12 @@ pub use program::Program;
 pub use simd::Simd;
 pub use stage::{Ending, Stage};
 pub use storage::Lent;
-pub use timed::{Counters, LaunchCounters, LevelCounters, Limit, Residency, StallCycles, Summary, Timing};
+pub use timed::{Counters, LaunchCounters, LevelCounters, Residency, Scarcity, StallCycles, Summary, Timing};
 pub use variables::Variables;
 pub use weak::Tables;
 pub use witness::{Standstill, Witness};
+
+/// The number in up to eight bytes of device memory.
+pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use wavetank_core::kernel::{Instruction, Kernel, Segment};
+use wavetank_core::kernel::{Kernel, Segment};
 use wavetank_core::legalizer::{Explicit, Mode, Policy, Sequence, legalize};
 use wavetank_core::memory::layout::VARIABLES;
 use wavetank_core::plugin::{Features, Machine, Part};
@@ -74,31 +74,17 @@ impl Program {
         let lowered = lower(module, kernel, &options).map_err(|cause| source.error(cause))?;
         check_initial_values(source, kernel)?;
 
+        check_support(source, &lowered, device, &machine)?;
+
         let code = lowered.kernel();
-        let is_gds = |instruction: &Instruction| matches!(*instruction, Instruction::Access { index } if code.accesses[index as usize].segment == Segment::Gds);
-        let gds = code.code.iter().position(is_gds);
-        if let Some(pc) = gds.filter(|_| !machine.features.contains(Features::GDS)) {
-            return Err(source.error(lowered.origin(pc as u32).error(format!("{} has no GDS", device.name()))));
-        }
-        if let Some((_, origin)) = lowered.required.iter().find(|&&(features, _)| !machine.features.contains(features))
-        {
-            return Err(device.lacks("such matrix instruction").at(source.place(origin.line, origin.location)));
-        }
-        for (pc, instruction) in (0..).zip(code.code) {
-            if let Instruction::Access { index } = *instruction {
-                let (op, origin) = (&code.orders[code.accesses[index as usize].order as usize], lowered.origin(pc));
-                device
-                    .check_bits(&machine, op)
-                    .map_err(|error| error.at(source.place(origin.line, origin.location)))?;
-            }
-        }
+        let uses_gds = code.accesses.iter().any(|access| access.segment == Segment::Gds);
         let sequences = legalized(&code, &policy, device)?;
         let explicit = lowered.explicit.iter().map(|spelled| {
             let meaning = device.explicit(&machine, function, &spelled.mnemonic, &spelled.operands);
             meaning.map_err(|error| error.at(source.place(spelled.origin.line, spelled.origin.location)))
         });
         let explicit = explicit.collect::<Result<_>>()?;
-        let (source, device, uses_gds) = (source.clone(), device.clone(), gds.is_some());
+        let (source, device) = (source.clone(), device.clone());
         Ok(Self {
             source,
             function: kernel,
@@ -182,7 +168,7 @@ impl Program {
         &self.sequences
     }
 
-    /// What each [`Instruction::Explicit`] does.
+    /// What each [`Instruction::Explicit`](wavetank_core::kernel::Instruction::Explicit) does.
     pub fn explicit(&self) -> &[Explicit] {
         &self.explicit
     }
@@ -211,6 +197,23 @@ impl Program {
 
 fn legalized(kernel: &Kernel<'_>, policy: &impl Policy, device: &Device) -> Result<Vec<Sequence>> {
     kernel.orders.iter().map(|op| legalize(op, policy).map_err(|cause| device.blame_plugin(cause))).collect()
+}
+
+/// Refuses a kernel that has instructions or cache bits of another generation than the device's.
+fn check_support(source: &Source, lowered: &Lowered, device: &Device, machine: &Machine) -> Result<()> {
+    let kernel = lowered.kernel();
+    if let Some((_, origin)) = lowered.required.iter().find(|&&(features, _)| !machine.features.contains(features)) {
+        return Err(device.lacks("such matrix instruction").at(source.place(origin.line, origin.location)));
+    }
+    for (pc, access) in (0..kernel.code.len() as u32).filter_map(|pc| Some((pc, kernel.access_at(pc)?))) {
+        let origin = lowered.origin(pc);
+        let blame = |error: Error| error.at(source.place(origin.line, origin.location));
+        if access.segment == Segment::Gds && !machine.features.contains(Features::GDS) {
+            return Err(blame(Error::new(format!("{} has no GDS", device.name()))));
+        }
+        device.check_bits(machine, kernel.order_of(access)).map_err(blame)?;
+    }
+    Ok(())
 }
 
 /// Refuses a kernel that reaches a variable whose initial value cannot be known.

@@ -4,11 +4,11 @@
 //! The reader knows LLVM's encodings and nothing of any plugin, so that it can also be what plugins are tested against.
 
 use std::collections::BTreeSet;
-use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::Command;
 
-use crate::{Error, Result};
+use crate::device::processor;
+use crate::{Error, Result, scratch};
 
 /// A step's name, and its counters or cache bits, as the assembler spells them.
 pub type Words = (String, BTreeSet<String>);
@@ -16,19 +16,15 @@ pub type Words = (String, BTreeSet<String>);
 /// The steps that `llc` gives each function of `module`, in order. The inner error is llc's refusal.
 pub fn legalize(llc: &Path, processor: &str, module: &str) -> Result<Result<Vec<Vec<Words>>>> {
     let target = Target::new(processor)?;
-    let input = tempfile::tempfile().and_then(|mut file| {
-        file.write_all(module.as_bytes())?;
-        file.rewind().map(|()| file)
-    });
     let output = Command::new(llc)
         .args(["-O1", "-stop-after=si-memory-legalizer", "-amdgpu-atomic-optimizer-strategy=None", "-o", "-"])
         .arg(format!("-mcpu={processor}"))
-        .stdin(input.map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?)
+        .stdin(scratch::input(module.as_bytes())?)
         .output()
         .map_err(|cause| Error::io("run", llc, cause))?;
     // llc only warns about a processor or a feature that it does not know, and carries on without it.
     if !output.status.success() || !output.stderr.is_empty() {
-        let first = String::from_utf8_lossy(&output.stderr).lines().take(1).map(str::to_owned).next();
+        let first = String::from_utf8_lossy(&output.stderr).lines().next().map(str::to_owned);
         let error = Error::new(format!("{} cannot compile for {processor}", llc.display()));
         return Ok(Err(Error { transcript: first, ..error }));
     }
@@ -50,15 +46,6 @@ pub fn merged(lines: impl Iterator<Item = String>) -> Vec<Words> {
     steps
 }
 
-/// The major version in a processor's name: 9 for gfx90a.
-pub fn family(processor: &str) -> Option<u32> {
-    let digits = processor.strip_prefix("gfx")?;
-    match digits.split_once('-') {
-        Some((major, _generic)) => major.parse().ok(),
-        None => digits.get(..digits.len().checked_sub(2)?)?.parse().ok(),
-    }
-}
-
 struct Target<'a> {
     processor: &'a str,
     family: u32,
@@ -66,7 +53,8 @@ struct Target<'a> {
 
 impl<'a> Target<'a> {
     fn new(processor: &'a str) -> Result<Self> {
-        let family = family(processor).ok_or_else(|| Error::new(format!("llc has no processor `{processor}`")))?;
+        let [family, _] =
+            processor::version(processor).ok_or_else(|| Error::new(format!("llc has no processor `{processor}`")))?;
         Ok(Self { processor, family })
     }
 

@@ -8,7 +8,7 @@ use wavetank_core::legalizer::{Bits, CacheOp, Counters, Hints, MemoryOp, OpKind,
 use wavetank_core::plugin::{Carriers, Machine, Support};
 use wavetank_core::shape::WaveSize;
 
-use crate::device::spelling;
+use crate::device::{processor, spelling};
 use crate::explore::{Platform, Sequences};
 use crate::{Error, Result};
 use mir::Words;
@@ -50,7 +50,7 @@ pub fn replace(sequences: &mut Sequences, llc: &Path, platform: &Platform) -> Re
 /// One ordinary function for each operation, so that nothing else in it touches memory.
 fn module(ops: &[MemoryOp], Platform { device, mode, .. }: &Platform) -> String {
     // LLVM has no HSA target for a processor without flat instructions.
-    let mesa = mode.graphics_runtime || mir::family(device.processor()) == Some(6);
+    let mesa = mode.graphics_runtime || matches!(processor::version(device.processor()), Some([6, _]));
     let mut text = format!("target triple = \"amdgcn-{}\"\n", if mesa { "mesa-mesa3d" } else { "amd-amdhsa" });
     text.extend(ops.iter().enumerate().map(|(number, op)| function(number, op)));
     let has_wgp_mode = device.generation().plugin.support().contains(Support::WGP_MODE);

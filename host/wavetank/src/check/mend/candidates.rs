@@ -74,7 +74,7 @@ impl<'a> Candidates<'a> {
 
     /// The racing accesses made atomic, if they can be.
     pub fn atomics(&self, conflict: &Conflict, scope: Scope) -> Vec<Change> {
-        let is_single = |pc: u32| matches!(self.kernel.code[pc as usize], Instruction::Access { index } if self.kernel.accesses[index as usize].count == 1);
+        let is_single = |pc: u32| self.kernel.access_at(pc).is_some_and(|access| access.count == 1);
         let plain = self
             .anchors
             .iter()

@@ -41,61 +41,69 @@ pub(super) fn suggest(
     // A race within a workgroup often causes others between workgroups, and seldom the reverse.
     cases.sort_by_key(|case| case.conflict.as_ref().is_some_and(|conflict| !conflict.same_workgroup));
     let mut index = 0;
-    while let Some(&Case { ref diagnosis, seed, ref conflict, ref fix }) = cases.get(index) {
+    while let Some((case, later)) = cases.get_mut(index..).and_then(<[Case]>::split_first_mut) {
         index += 1;
-        let Some(conflict) = conflict.as_ref().filter(|_| fix.is_empty()) else { continue };
-        let mut remaining = Vec::new();
-        let mut mends = |changes: &[Change]| {
+        let Some(conflict) = case.conflict.as_ref().filter(|_| case.fix.is_empty()) else { continue };
+        let others = seeds.iter().copied().take(EXTRA_SEEDS).filter(|&other| other != case.seed);
+        let (seeds, mut remaining) = (Vec::from_iter([case.seed].into_iter().chain(others)), Vec::new());
+        let is_acceptable = |key: &Key| *key != case.diagnosis.key && known.contains(key);
+        let fix = search(program, conflict, &mut |changes| {
             let Some(left) = trials.checked_sub(1) else { return Ok(false) };
             trials = left;
-            let (trial, mut found) = (amended(program, changes)?, Vec::new());
-            for seed in [seed].into_iter().chain(seeds.iter().copied().take(EXTRA_SEEDS).filter(|&other| other != seed))
-            {
-                let inspection = subject.inspect(&trial, seed)?;
-                found.extend(subject.cases(&trial, &inspection).into_iter().map(|case| case.diagnosis.key));
-                if found.iter().any(|key| *key == diagnosis.key || !known.contains(key))
-                    || inspection.outcome.limit.is_some()
-                {
-                    return Ok(false);
-                }
-            }
-            remaining = found;
-            Ok(true)
-        };
-        let fix = search(program, conflict, &mut mends)?;
-        let same_workgroup = conflict.same_workgroup;
-        let finding = &mut cases[index - 1].diagnosis.finding;
+            let found = findings_of(subject, &amended(program, changes)?, &seeds, is_acceptable)?;
+            Ok(found.map(|found| remaining = found).is_some())
+        })?;
         let Some(fix) = fix else {
-            finding.notes.push(advice::unmended(same_workgroup, trials == 0));
+            case.diagnosis.finding.notes.push(advice::unmended(conflict.same_workgroup, trials == 0));
             continue;
         };
-        explain(finding, &fix, program, same_workgroup);
-
-        let was_tried = |other: u64| other == seed || seeds.iter().take(EXTRA_SEEDS).any(|&seed| seed == other);
-        let is_mended = |case: &Case| {
-            case.conflict.is_some()
-                && case.fix.is_empty()
-                && was_tried(case.seed)
-                && !remaining.contains(&case.diagnosis.key)
-        };
-        let (done, later) = cases.split_at_mut(index);
-        let case = &mut done[index - 1];
+        explain(&mut case.diagnosis.finding, &fix, program, conflict.same_workgroup);
         case.fix = fix;
-        let mut folded = Vec::new();
-        for other in later.iter_mut().filter(|other| is_mended(other)) {
-            let (cause, finding) = (&mut case.diagnosis.finding, &mut other.diagnosis.finding);
-            if finding.kind == cause.kind {
-                let [a, b] = [0, 1].map(|side| line(&finding.places[side], cause.places.first()));
-                let lines = if a == b { format!("on {a}") } else { format!("between {a} and {b}") };
-                cause.notes.push(format!("the race {lines} has the same cause"));
-                folded.push(other.diagnosis.key.clone());
-            } else {
-                (finding.help, other.fix) = (cause.help.clone(), case.fix.clone());
-            }
-        }
+
+        let is_mended = |other: &&mut Case| {
+            let is_open = other.conflict.is_some() && other.fix.is_empty();
+            is_open && seeds.contains(&other.seed) && !remaining.contains(&other.diagnosis.key)
+        };
+        let folded = share_fix(case, later.iter_mut().filter(is_mended));
         cases.retain(|case| !folded.contains(&case.diagnosis.key));
     }
     Ok(())
+}
+
+/// What is found in `trial` under `seeds`, if every run ends and every finding `is_acceptable`.
+fn findings_of(
+    subject: &mut Subject<'_>,
+    trial: &Program,
+    seeds: &[u64],
+    is_acceptable: impl Fn(&Key) -> bool,
+) -> Result<Option<Vec<Key>>> {
+    let mut found = Vec::new();
+    for &seed in seeds {
+        let inspection = subject.inspect(trial, seed)?;
+        found.extend(subject.cases(trial, &inspection).into_iter().map(|case| case.diagnosis.key));
+        if inspection.outcome.limit.is_some() || !found.iter().all(&is_acceptable) {
+            return Ok(None);
+        }
+    }
+    Ok(Some(found))
+}
+
+/// Gives the fix of `case` to the `others` that it mends too. Those of its own kind become notes on it instead, and
+/// their keys are returned.
+fn share_fix<'a>(case: &mut Case, others: impl Iterator<Item = &'a mut Case>) -> Vec<Key> {
+    let (cause, mut folded) = (&mut case.diagnosis.finding, Vec::new());
+    for other in others {
+        let finding = &mut other.diagnosis.finding;
+        if finding.kind == cause.kind {
+            let [a, b] = [0, 1].map(|side| line(&finding.places[side], cause.places.first()));
+            let lines = if a == b { format!("on {a}") } else { format!("between {a} and {b}") };
+            cause.notes.push(format!("the race {lines} has the same cause"));
+            folded.push(other.diagnosis.key.clone());
+        } else {
+            (finding.help, other.fix) = (cause.help.clone(), case.fix.clone());
+        }
+    }
+    folded
 }
 
 /// The changes that rid `program` of every race, starting from `conflict`.

@@ -4,9 +4,9 @@ mod anomaly;
 mod listeners;
 
 use wavetank_core::hierarchy::{Listener, Stale};
-use wavetank_core::kernel::{AccessOp, Instruction};
+use wavetank_core::kernel::AccessOp;
 use wavetank_core::legalizer::{MemoryOp, OpKind};
-use wavetank_core::weak::{Aim, Options};
+use wavetank_core::weak::Options;
 use wavetank_frontend::lower::Amendment;
 
 use anomaly::{Anomaly, Precedence};
@@ -30,19 +30,23 @@ const WEAK_TRANSITIONS: u64 = 20_000_000;
 
 /// The weak runs of one launch.
 pub(super) struct Hunt<'a, 'b> {
-    pub subject: &'a mut Subject<'b>,
-    pub program: &'a Program,
+    subject: &'a mut Subject<'b>,
+    program: &'a Program,
     /// The result of the kernel as it is.
-    pub reference: &'a Reference,
+    reference: &'a Reference,
     /// The runs so far.
     pub runs: usize,
     /// The transitions of the model in them.
-    pub transitions: u64,
+    transitions: u64,
     /// Faults that only weak runs met.
     pub found: Vec<Case>,
 }
 
-impl Hunt<'_, '_> {
+impl<'a, 'b> Hunt<'a, 'b> {
+    pub fn new(subject: &'a mut Subject<'b>, program: &'a Program, reference: &'a Reference) -> Self {
+        Self { subject, program, reference, runs: 0, transitions: 0, found: Vec::new() }
+    }
+
     /// Finds out whether each race of `cases` spoils a run.
     pub fn provoke(&mut self, cases: &mut [Case]) -> Result<()> {
         let races = cases.iter().filter(|case| case.conflict.is_some()).count();
@@ -80,23 +84,16 @@ impl Hunt<'_, '_> {
     /// Whether `pc` is a read that may be what a loop waits on: it can come round again with no store after it.
     fn polls(&self, pc: u32) -> bool {
         let kernel = self.program.kernel();
-        let stores = |instruction: &Instruction| matches!(*instruction, Instruction::Access { index } if kernel.accesses[index as usize].op == AccessOp::Store);
-        let start = |instruction: &Instruction| match *instruction {
-            Instruction::Jump { target } => Some(target),
-            Instruction::Branch { then, otherwise, .. } => Some(then.min(otherwise)),
-            _ => None,
-        };
-        let mut rest = kernel.code[pc as usize..].iter().take_while(|instruction| !stores(instruction));
-        rest.any(|instruction| start(instruction).is_some_and(|start| start <= pc))
+        let stores = |pc: u32| kernel.access_at(pc).is_some_and(|access| access.op == AccessOp::Store);
+        let mut rest = (pc..kernel.code.len() as u32).take_while(|&later| !stores(later));
+        rest.any(|later| kernel.code[later as usize].earliest_target().is_some_and(|head| head <= pc))
     }
 
     /// Looks for a result that no interleaving explains, in a kernel that has no race.
     pub fn sweep(&mut self, executed: &[bool]) -> Result<()> {
         let kernel = self.program.kernel();
         let is_atomic = |&pc: &u32| {
-            let order = |index: u32| kernel.orders[kernel.accesses[index as usize].order as usize];
-            executed[pc as usize]
-                && matches!(kernel.code[pc as usize], Instruction::Access { index } if order(index).is_atomic())
+            executed[pc as usize] && kernel.access_at(pc).is_some_and(|access| kernel.order_of(access).is_atomic())
         };
         let atomics: Vec<u32> = (0..kernel.code.len() as u32).filter(is_atomic).collect();
         for replay in self.schedules(1) {
@@ -137,7 +134,7 @@ impl Hunt<'_, '_> {
         targets: &[u32],
         listener: &mut dyn Listener,
     ) -> Result<Outcome> {
-        let aim = Aim { instructions: if replay.aimed { targets } else { &[] }, addresses: &[] };
+        let aim = if replay.aimed { targets } else { &[] };
         let (dispatch, mut run) = (self.subject.dispatch, self.subject.run);
         if self.subject.options.seeds.is_none() {
             run.max_steps = run.max_steps.min(Some(2 * WEAK_STEPS));
@@ -153,7 +150,7 @@ impl Hunt<'_, '_> {
         let noted =
             |finding: &Finding| finding.clone().note(format!("it happens in a weak schedule; {replay} repeats it"));
         let cases = outcome.findings.iter().map(|finding| Case::of_ending(noted(finding), program, replay.seed));
-        Case::gather(&mut self.found, cases.collect());
+        Case::gather(&mut self.found, cases);
         Ok(outcome)
     }
 
@@ -238,22 +235,14 @@ impl Hunt<'_, '_> {
         let mut diagnosis = Diagnosis::new(finding, 2, device);
         let cause = anomaly.stale.map(|stale| self.cause(&stale));
         diagnosis.sightings[0].effect = Effect::GoesWrong { replay, result: difference.to_string(), cause };
-        Ok(Case { diagnosis, seed: 0, conflict: None, fix: Vec::new() })
+        Ok(Case::new(diagnosis, 0))
     }
 
     /// Whether `trial` gives the agreed result in every weak schedule.
     fn holds(&mut self, trial: &Program) -> Result<bool> {
-        let mut hunt = Hunt {
-            subject: self.subject,
-            program: trial,
-            reference: self.reference,
-            runs: 0,
-            transitions: 0,
-            found: Vec::new(),
-        };
-        let accesses =
-            (0..).zip(trial.kernel().code).filter(|(_, instruction)| matches!(instruction, Instruction::Access { .. }));
-        let accesses: Vec<u32> = accesses.map(|(pc, _)| pc).collect();
+        let mut hunt = Hunt::new(self.subject, trial, self.reference);
+        let kernel = trial.kernel();
+        let accesses = Vec::from_iter((0..kernel.code.len() as u32).filter(|&pc| kernel.access_at(pc).is_some()));
         for replay in hunt.schedules(1) {
             let outcome = hunt.run(trial, replay, &accesses, &mut ())?;
             if !outcome.succeeded() || hunt.difference(&outcome, hunt.reference).is_some() {

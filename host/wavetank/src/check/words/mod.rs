@@ -9,14 +9,14 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use wavetank_core::kernel::{Access, Instruction};
+use wavetank_core::kernel::Access;
 use wavetank_core::legalizer::{MemoryOp, OpKind, Scope};
 use wavetank_detect::{Actor, Evidence, Race, SiteId};
 
 use super::diagnosis::{Case, Conflict, Diagnosis};
 use super::inspect::Inspection;
 use super::subject::Subject;
-use crate::report::{Finding, Place, WorkItem, coordinates};
+use crate::report::{Place, WorkItem, coordinates};
 use crate::sim::{Dispatch, Program, Witness};
 
 /// The language that a kernel was written in, which decides what is a fault and how a fix is spelt.
@@ -44,52 +44,23 @@ impl Subject<'_> {
     /// What `inspection` found, causes before their likely consequences.
     pub fn cases(&self, program: &Program, inspection: &Inspection) -> Vec<Case> {
         let seed = inspection.seed;
-        let case = |finding, lines, conflict| Case {
-            diagnosis: Diagnosis::new(finding, lines, program.device().name()),
-            seed,
-            conflict,
-            fix: Vec::new(),
-        };
-        let mut cases = Vec::new();
-        if let Some(evidence) = &inspection.evidence {
-            let narrator = Narrator { program, dispatch: self.dispatch, witness: self.witness(program), evidence };
-            let executed: Rc<[bool]> = evidence.executed.as_slice().into();
-            cases.extend(evidence.divergences.iter().map(|divergence| case(narrator.divergence(divergence), 1, None)));
-            cases.extend(evidence.overruns.iter().map(|overrun| case(narrator.overrun(overrun), 1, None)));
-            // Of two races between the same lines, the one between workgroups needs the stronger fix.
-            let mut races = evidence.races.clone();
-            races.sort_by_key(|race| race.accesses[0].workgroup == race.accesses[1].workgroup);
-            // Unrolling makes many races of one, and only one for each pair of lines is worth putting into words.
-            let (mut lines, mut pairs) = (Lines::default(), HashSet::new());
-            races.retain(|race| {
-                let [a, b] = race.accesses.map(|actor| lines.number(&narrator, actor.site));
-                pairs.insert((race.space, a.min(b), a.max(b), is_collision(race)))
-            });
-            cases.extend(races.iter().map(|race| {
-                let [first, second] = race.accesses;
-                let (pcs, same_workgroup) =
-                    (race.accesses.map(|actor| evidence.sites.pc(actor.site)), first.workgroup == second.workgroup);
-
-                case(
-                    narrator.race(race),
-                    2,
-                    (!is_collision(race)).then(|| Conflict { pcs, same_workgroup, executed: executed.clone() }),
-                )
-            }));
-            // A read that came before the write that it races with is that race again, and so with a stray read.
-            let blamed = races.iter().flat_map(|race| race.accesses).chain(evidence.overruns.iter().map(|it| it.actor));
-            let blamed: HashSet<_> = blamed.map(|actor| lines.number(&narrator, actor.site)).collect();
-            let undefined =
-                evidence.undefined.iter().filter(|found| !blamed.contains(&lines.number(&narrator, found.load)));
-            cases.extend(undefined.map(|found| case(narrator.undefined(found), 1, None)));
+        let mut cases = inspection.evidence.as_ref().map_or_else(Vec::new, |evidence| {
+            Narrator { program, dispatch: self.dispatch, witness: self.witness(program), evidence }.cases(seed)
+        });
+        for mut finding in inspection.outcome.findings.iter().cloned() {
+            if seed != 0 {
+                finding = finding.note(format!(
+                    "it depends on the order in which waves run; `check --seed {seed}` repeats this one"
+                ));
+            }
+            cases.push(Case::of_ending(finding, program, seed));
         }
-        cases.extend(inspection.outcome.findings.iter().map(|finding| {
-            let note = (seed != 0)
-                .then(|| format!("it depends on the order in which waves run; `check --seed {seed}` repeats this one"));
-            Case::of_ending(note.into_iter().fold(finding.clone(), Finding::note), program, seed)
-        }));
         cases
     }
+}
+
+fn is_within_workgroup(Race { accesses: [first, second], .. }: &Race) -> bool {
+    first.workgroup == second.workgroup
 }
 
 /// Whether a race is between the lanes of one store.
@@ -122,6 +93,40 @@ struct Narrator<'a> {
 }
 
 impl Narrator<'_> {
+    fn cases(&self, seed: u64) -> Vec<Case> {
+        let Evidence { divergences, overruns, undefined, executed, sites, .. } = self.evidence;
+        let case = |finding, lines| Case::new(Diagnosis::new(finding, lines, self.program.device().name()), seed);
+        let mut cases = Vec::from_iter(divergences.iter().map(|divergence| case(self.divergence(divergence), 1)));
+        cases.extend(overruns.iter().map(|overrun| case(self.overrun(overrun), 1)));
+
+        let (mut lines, executed) = (Lines::default(), Rc::<[bool]>::from(executed.as_slice()));
+        let races = self.distinct_races(&mut lines);
+        for race in &races {
+            let (pcs, same_workgroup) = (race.accesses.map(|actor| sites.pc(actor.site)), is_within_workgroup(race));
+            let conflict = (!is_collision(race)).then(|| Conflict { pcs, same_workgroup, executed: executed.clone() });
+            cases.push(Case { conflict, ..case(self.race(race), 2) });
+        }
+
+        // A read that came before the write that it races with is that race again, and so with a stray read.
+        let blamed = races.iter().flat_map(|race| race.accesses).chain(overruns.iter().map(|overrun| overrun.actor));
+        let blamed: HashSet<_> = blamed.map(|actor| lines.number(self, actor.site)).collect();
+        let unexplained = undefined.iter().filter(|found| !blamed.contains(&lines.number(self, found.load)));
+        cases.extend(unexplained.map(|found| case(self.undefined(found), 1)));
+        cases
+    }
+
+    /// Unrolling makes many races of one, and only one for each pair of lines is worth putting into words.
+    fn distinct_races(&self, lines: &mut Lines) -> Vec<Race> {
+        let (mut races, mut pairs) = (self.evidence.races.clone(), HashSet::new());
+        // Of two races between the same lines, the one between workgroups needs the stronger fix.
+        races.sort_by_key(is_within_workgroup);
+        races.retain(|race| {
+            let [a, b] = race.accesses.map(|actor| lines.number(self, actor.site));
+            pairs.insert((race.space, a.min(b), a.max(b), is_collision(race)))
+        });
+        races
+    }
+
     /// The user's line, then the calls that lead there.
     fn trace(&self, site: SiteId) -> Vec<Place> {
         self.program.trace(&self.evidence.sites.backtrace(site))
@@ -165,9 +170,7 @@ fn unflatten(number: u32, size: [u32; 3]) -> [u32; 3] {
 /// The access at `pc`, if that is one.
 pub(super) fn access_at(program: &Program, pc: u32) -> Option<(Access, MemoryOp)> {
     let kernel = program.kernel();
-    let Instruction::Access { index } = kernel.code[pc as usize] else { return None };
-    let access = kernel.accesses[index as usize];
-    Some((access, kernel.orders[access.order as usize]))
+    kernel.access_at(pc).map(|access| (*access, *kernel.order_of(access)))
 }
 
 /// "read", "atomic write", "fence".

@@ -161,9 +161,9 @@ impl Audit {
             match verdict {
                 Verdict::Pass => {}
                 Verdict::Incomplete(limit) => report.incomplete.push((case, limit)),
-                Verdict::Fail(ending, witness) => {
+                Verdict::Fail(ending, reproducer) => {
                     if report.failures.is_empty() {
-                        report.counterexample = Some((ending.clone(), audit.trial(case).trace(&ending, &witness)?));
+                        report.counterexample = Some((ending.clone(), audit.trial(case).trace(&ending, &reproducer)?));
                     }
                     report.failures.push(case);
                 }

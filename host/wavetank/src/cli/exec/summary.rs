@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::json;
 use wavetank::Result;
 use wavetank::report::counted;
-use wavetank::runtime::{Record, Report, Settings, Verdict};
+use wavetank::runtime::{Record, Report, Settings, Severity};
 
 use super::{Console, Status};
 
@@ -33,9 +33,9 @@ impl Summary {
 
     /// Says how the run went, given how many launches were `picked`, and returns the exit status.
     pub fn finish(self, settings: &Settings, picked: u64, program_status: i32, console: &Console) -> Result<i32> {
-        let of = |verdict| Vec::from_iter(self.reports.iter().filter(|it| it.verdict == verdict).map(|it| &it.data));
+        let of = |severity| Vec::from_iter(self.reports.iter().filter(|it| it.severity == severity).map(|it| &it.data));
         let [findings, limits, errors, warnings] =
-            [Verdict::Fault, Verdict::Incomplete, Verdict::Error, Verdict::Warning].map(of);
+            [Severity::Fault, Severity::Incomplete, Severity::Error, Severity::Warning].map(of);
         let examines = settings.check || settings.capture.is_some();
         if examines && !self.launched {
             console.warn("the program launched no kernel on wavetank's device");

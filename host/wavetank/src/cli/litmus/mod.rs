@@ -105,8 +105,8 @@ impl Litmus {
         if self.trace.is_some() {
             let state = exploration.finals().find(|state| is_witness(goal.unwrap_or(test), state));
             let wanted = |ending: &Ending| ending.state().map_or(goal.is_none(), |other| Some(other) == state);
-            for (ending, witness) in exploration.endings.iter().filter(|(ending, _)| wanted(ending)) {
-                traces.push((ending.clone(), trial.trace(ending, witness)?));
+            for (ending, reproducer) in exploration.endings.iter().filter(|(ending, _)| wanted(ending)) {
+                traces.push((ending.clone(), trial.trace(ending, reproducer)?));
             }
         }
         Ok(Ok(Cell { exploration, traces }))

@@ -50,15 +50,15 @@ fn traffic(profile: &Profile) -> Table {
     let mut table = Table::default();
     table.row(["Traffic", "requests", "hits", "read", "written", "rate", ""]);
     for level in profile.levels() {
-        let upkeep = [(level.invalidations, "invalidations"), (level.write_backs, "write-backs")];
+        let upkeep = [(level.traffic.invalidations, "invalidations"), (level.traffic.write_backs, "write-backs")];
         let upkeep =
             upkeep.into_iter().filter(|&(times, _)| times > 0).map(|(times, what)| format!("{} {what}", count(times)));
         table.row([
             format!("  {}", level.name),
-            count(level.reads + level.writes + level.atomics),
-            percent(level.hit_rate()),
-            bytes(level.read_bytes),
-            bytes(level.written_bytes),
+            count(level.traffic.reads + level.traffic.writes + level.traffic.atomics),
+            percent(level.traffic.hit_rate()),
+            bytes(level.traffic.read_bytes),
+            bytes(level.traffic.written_bytes),
             profile.rate(level),
             Vec::from_iter(upkeep).join(", "),
         ]);

@@ -1,13 +1,11 @@
 //! The headers that HIP source is compiled with: an installation's, with our own for what it lacks.
 
+use std::fs;
 use std::path::Path;
-use std::{fs, io};
-
-use tempfile::TempDir;
 
 use super::clang::Clang;
 use super::{Compiled, Target};
-use crate::{Error, Result};
+use crate::{Error, Result, Scratch};
 
 /// An installation that is older than this is used only if it is named.
 const OLDEST_MAJOR: u32 = 6;
@@ -84,7 +82,10 @@ pub(super) fn compile(
     target: &Target,
     user_flags: &[String],
 ) -> Result<Compiled> {
-    let own = write_headers(installation).map_err(|cause| Error::io("write to", &std::env::temp_dir(), cause))?;
+    let own = Scratch::new()?;
+    for (name, text) in own_headers(installation) {
+        own.write(Path::new("include").join(name), text)?;
+    }
     let clang = match installation {
         Some(root) => clang.path_flag("--hip-path=", root).path_flag("-isystem", &root.join("include")),
         None => clang.flags(["-nogpuinc", "-include", "hip/hip_common.h"]),
@@ -103,14 +104,6 @@ pub(super) fn compile(
         .compile("hip")
         .map_err(|error| if installation.is_none() { blame_built_in(error) } else { error })?;
     Ok(Compiled { ir: finish(&compiled.ir), ..compiled })
-}
-
-fn write_headers(installation: Option<&Path>) -> io::Result<TempDir> {
-    let root = TempDir::new()?;
-    let include = root.path().join("include");
-    fs::create_dir_all(include.join("hip"))?;
-    own_headers(installation).try_for_each(|(name, text)| fs::write(include.join(name), text))?;
-    Ok(root)
 }
 
 /// Adds to a compiler's `error` that the fault may be what the built-in headers lack.

@@ -12,7 +12,12 @@ const THICKEST: f64 = 14.0;
 
 pub fn draw(profile: &Profile) -> Markup {
     let counters = &profile.summary.counters;
-    let most = counters.levels.iter().map(|level| level.read_bytes.max(level.written_bytes)).max().unwrap_or(0);
+    let most = counters
+        .levels
+        .iter()
+        .map(|level| level.traffic.read_bytes.max(level.traffic.written_bytes))
+        .max()
+        .unwrap_or(0);
     let scalar = &counters.scalar_cache;
     html! {
         .scroll { .hierarchy {
@@ -20,14 +25,14 @@ pub fn draw(profile: &Profile) -> Markup {
                 b { "waves" }
                 span { (count(counters.waves)) " waves" }
                 span { (count(counters.instructions.accesses)) " accesses" }
-                @if scalar.reads > 0 { span { (count(scalar.reads)) " scalar, " (percent(scalar.hit_rate())) " hits" } }
+                @if scalar.traffic.reads > 0 { span { (count(scalar.traffic.reads)) " scalar, " (percent(scalar.traffic.hit_rate())) " hits" } }
             }
             @for level in &counters.levels {
                 .flow {
-                    span { (bytes(level.read_bytes)) " read" }
-                    (arrow("read", share(level.read_bytes, most)))
-                    (arrow("written", share(level.written_bytes, most)))
-                    span { (bytes(level.written_bytes)) " written" }
+                    span { (bytes(level.traffic.read_bytes)) " read" }
+                    (arrow("read", share(level.traffic.read_bytes, most)))
+                    (arrow("written", share(level.traffic.written_bytes, most)))
+                    span { (bytes(level.traffic.written_bytes)) " written" }
                 }
                 (cache(profile, level))
             }
@@ -44,10 +49,10 @@ fn cache(profile: &Profile, level: &LevelCounters) -> Markup {
     html! {
         .level data-level=(level.name) {
             b { (level.name) }
-            @if let Some(rate) = level.hit_rate() { span { (percent(rate)) " hits" } }
+            @if let Some(rate) = level.traffic.hit_rate() { span { (percent(rate)) " hits" } }
             span { (profile.rate(level)) }
-            @if level.invalidations > 0 { span { (count(level.invalidations)) " invalidations" } }
-            @if level.write_backs > 0 { span { (count(level.write_backs)) " write-backs" } }
+            @if level.traffic.invalidations > 0 { span { (count(level.traffic.invalidations)) " invalidations" } }
+            @if level.traffic.write_backs > 0 { span { (count(level.traffic.write_backs)) " write-backs" } }
             span { (percent(busy)) " busy" }
             (bar([("busy", busy)]))
         }

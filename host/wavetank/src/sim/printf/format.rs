@@ -2,6 +2,7 @@
 
 use super::numbers::{self, Digits};
 use super::{PrintfError, Result, c_string};
+use crate::sim::little_endian;
 
 /// The largest width or precision: what C promises. It bounds the text that a small record can ask for.
 pub const MAX_FIELD: u32 = 4095;
@@ -84,11 +85,6 @@ pub fn print<'a>(
     Ok(())
 }
 
-/// The little-endian number in up to 8 bytes.
-fn number(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))
-}
-
 impl<'a> Conversion<'a> {
     fn parse(rest: &mut &'a [u8]) -> Result<Self> {
         let start = *rest;
@@ -138,7 +134,7 @@ impl<'a> Conversion<'a> {
         let mut resolve = |field| match field {
             Field::Absent => Ok(None),
             Field::Stated(value) => Ok(Some(i64::from(value))),
-            Field::Argument => next_argument(false).map(|bytes| Some((number(bytes) as i32).into())),
+            Field::Argument => next_argument(false).map(|bytes| Some((little_endian(bytes) as i32).into())),
         };
         let width = resolve(self.width)?.unwrap_or(0);
         let precision = resolve(self.precision)?.filter(|&precision| precision >= 0);
@@ -163,7 +159,7 @@ impl<'a> Conversion<'a> {
         }
         for (position, element) in argument.chunks(size).take(self.elements).enumerate() {
             out.extend((position > 0).then_some(b','));
-            match (self.letter, number(element)) {
+            match (self.letter, little_endian(element)) {
                 (b'c', value) => layout.pad(&[value as u8], out),
                 (b'p', 0) => layout.pad(b"(nil)", out),
                 (b'p', address) => layout.pad(format!("{address:#x}").as_bytes(), out),

@@ -90,7 +90,7 @@ pub struct Counters {
 impl Counters {
     /// Counts instruction `pc` of a run.
     pub fn add(&mut self, timing: &Timing, kernel: &Kernel<'_>, pc: usize) {
-        let (Tally { runs, lanes, .. }, tally, weight) = (timing.tallies[pc], &timing.tallies[pc], timing.weights[pc]);
+        let (tally @ Tally { runs, lanes, .. }, weight) = (timing.tallies[pc], timing.weights[pc]);
         self.issue_cycles += runs * u64::from(weight.issue);
         self.vector_cycles += runs * u64::from(weight.vector);
         self.vector_lane_cycles += lanes * u64::from(weight.vector);
@@ -109,44 +109,14 @@ impl Counters {
     }
 }
 
-/// What reached the caches of one level, or memory. [`Traffic`] says what each count is.
+/// What reached the caches of one level, or memory.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[allow(missing_docs)]
 pub struct LevelCounters {
+    /// The level's name.
     pub name: String,
-    pub reads: u64,
-    pub writes: u64,
-    pub atomics: u64,
-    pub hits: u64,
-    pub misses: u64,
-    pub read_bytes: u64,
-    pub written_bytes: u64,
-    pub invalidations: u64,
-    pub write_backs: u64,
-}
-
-impl LevelCounters {
-    fn new(name: &str, traffic: Traffic) -> Self {
-        let Traffic { reads, writes, atomics, hits, misses, read_bytes, written_bytes, invalidations, write_backs } =
-            traffic;
-        Self {
-            name: name.into(),
-            reads,
-            writes,
-            atomics,
-            hits,
-            misses,
-            read_bytes,
-            written_bytes,
-            invalidations,
-            write_backs,
-        }
-    }
-
-    /// The share of the requests that looked for a line and found it, if any looked.
-    pub fn hit_rate(&self) -> Option<f64> {
-        (self.hits + self.misses > 0).then(|| self.hits as f64 / (self.hits + self.misses) as f64)
-    }
+    /// Its counts.
+    #[serde(flatten)]
+    pub traffic: Traffic,
 }
 
 /// The keys that a timed run adds to its JSON.
@@ -191,7 +161,9 @@ impl Timing {
         (0..self.tallies.len()).for_each(|pc| instructions.add(self, &kernel, pc));
         let names = program.machine().levels.iter().map(|level| level.name.as_str()).chain(["last level"]);
         let caches = names.zip(totals.caches).take(self.caches.len());
-        let levels = caches.chain([("memory", totals.memory)]).map(|(name, traffic)| LevelCounters::new(name, traffic));
+        let levels = caches
+            .chain([("memory", totals.memory)])
+            .map(|(name, traffic)| LevelCounters { name: name.into(), traffic });
         Summary {
             cycles: self.cycles,
             device_seconds: self.device_seconds,
@@ -203,7 +175,7 @@ impl Timing {
                 wave_cycles: totals.wave_cycles,
                 instructions,
                 levels: levels.collect(),
-                scalar_cache: LevelCounters::new("scalar", totals.scalar_cache),
+                scalar_cache: LevelCounters { name: "scalar".into(), traffic: totals.scalar_cache },
                 tlb_misses: totals.tlb.misses,
             },
         }

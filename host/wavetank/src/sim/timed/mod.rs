@@ -7,6 +7,7 @@ mod routes;
 mod weights;
 
 use wavetank_core::dispatch::{Unit, Workgroup};
+use wavetank_core::launch::Launch;
 use wavetank_core::plugin::Part;
 use wavetank_core::timed::{self, Listener, MAX_WAVES, Parameters, Plan, Progress, Run, Tally, Totals, Weight};
 use wavetank_core::wave::Wavefront;
@@ -15,7 +16,7 @@ use super::storage::Storage;
 use super::{DeviceMemory, Dispatch, Ending, Outcome, Program, RunOptions, Stage, Standstill};
 use crate::{Error, Result};
 pub use counters::{Counters, LaunchCounters, LevelCounters, StallCycles, Summary};
-pub use residency::{Limit, Residency};
+pub use residency::{Residency, Scarcity};
 
 /// A run of this many waves leaps about its storage, and is faster with huge pages.
 const DENSE_WAVES: usize = 1 << 10;
@@ -97,22 +98,9 @@ fn run(
     };
     let listener = listener.map(|listener| listener as &mut dyn Listener);
     let mut run = Run::new(plan, storage, stage.space, options.simd.level(), listener);
-    loop {
-        let progress = match run.advance(options.max_steps.unwrap_or(u64::MAX)) {
-            Ok(Progress::Finished) => break,
-            Ok(progress) => progress,
-            Err(fault) => return Ok(Ending::Fault(fault)),
-        };
-        let (steps, (retired, undispatched)) = (run.steps(), run.workgroups());
-        if progress != Progress::Running {
-            let waves = Standstill::counting(launch, retired, undispatched, run.running());
-            return Ok(if progress == Progress::Deadlock {
-                Ending::Deadlock(waves)
-            } else {
-                Ending::Limit { steps, waves }
-            });
-        }
-        options.progress.inspect(|progress| progress(retired, launch.grid().workgroup_count()));
+    let ending = advance(&mut run, launch, options);
+    if !matches!(ending, Ending::Finished) {
+        return Ok(ending);
     }
 
     let (config, totals) = (program.device().config(), run.totals());
@@ -133,4 +121,24 @@ fn run(
         tallies,
     });
     Ok(Ending::Finished)
+}
+
+/// Takes `run` to its end, or to its limit.
+fn advance(run: &mut Run<'_>, launch: &Launch<'_>, options: &RunOptions<'_>) -> Ending {
+    let standstill = |run: &mut Run<'_>| {
+        let (retired, undispatched) = run.workgroups();
+        Standstill::counting(launch, retired, undispatched, run.running())
+    };
+    loop {
+        match run.advance(options.max_steps.unwrap_or(u64::MAX)) {
+            Ok(Progress::Running) => {}
+            Ok(Progress::Finished) => return Ending::Finished,
+            Ok(Progress::Deadlock) => return Ending::Deadlock(standstill(run)),
+            Ok(Progress::Limit) => return Ending::Limit { steps: run.steps(), waves: standstill(run) },
+            Err(fault) => return Ending::Fault(fault),
+        }
+        if let Some(progress) = options.progress {
+            progress(run.workgroups().0, launch.grid().workgroup_count());
+        }
+    }
 }

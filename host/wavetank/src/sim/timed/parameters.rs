@@ -1,5 +1,6 @@
 //! From a config to the figures that the core takes.
 
+use wavetank_core::shape::WaveSize;
 use wavetank_core::timed::{Bandwidth, CacheParameters, Floors, LdsParameters, MemoryParameters, Parameters};
 
 use crate::device::{Cache, Config, LaneGroups};
@@ -23,22 +24,7 @@ pub fn of(program: &Program, footprint: u64) -> Parameters {
     });
     let caches = caches.collect();
 
-    let phases = |groups: [&Option<LaneGroups>; 4]| {
-        std::array::from_fn(|index| {
-            let usual = LaneGroups::filling(config.lds.banks, 4 * (index as u32 + 1));
-            groups[index].as_ref().unwrap_or(&usual).phases(program.mode().wave_size, config.lds.banks)
-        })
-    };
-    let (lds, floors, tlb) = (&timing.lds, &timing.floors, &timing.tlb);
-    let (scalar_bytes, sharers) = config.scalar_cache.map_or((0, 1), |cache| (cache.size.bytes(), cache.compute_units));
-    let scalar_bandwidth = Bandwidth::new(timing.scalar.bytes_per_cycle.into(), 1);
-    let scalar_cache = sized(
-        scalar_bytes / SCALAR_LINE_BYTES,
-        SCALAR_LINE_BYTES,
-        SCALAR_WAYS,
-        timing.scalar.latency,
-        scalar_bandwidth,
-    );
+    let (floors, tlb) = (&timing.floors, &timing.tlb);
     Parameters {
         topology: device.topology(),
         issue_period: timing.issue.period,
@@ -61,19 +47,37 @@ pub fn of(program: &Program, footprint: u64) -> Parameters {
             lds: floors.lds,
             global_atomic: floors.global_atomic,
         },
-        lds: LdsParameters {
-            latency: lds.latency,
-            port_bytes: lds.bytes_per_cycle,
-            reads: phases([&lds.read_b32, &lds.read_b64, &lds.read_b96, &lds.read_b128]),
-            writes: phases([&lds.write_b32, &lds.write_b64, &lds.write_b96, &lds.write_b128]),
-        },
+        lds: lds(config, program.mode().wave_size),
         caches,
         warm: timing.launch.warm && config.last_level_cache.is_some_and(|last| footprint <= last.size.bytes().into()),
-        scalar_cache: (scalar_cache, sharers),
+        scalar_cache: scalar_cache(config),
+        scalar_cache_sharers: config.scalar_cache.map_or(1, |cache| cache.compute_units),
         tlb: (tlb.entries > 0)
             .then(|| sized(tlb.entries, tlb.page.bytes(), u32::MAX, tlb.latency, Bandwidth::new(1, 1))),
         memory: memory(config, line_bytes),
     }
+}
+
+fn lds(config: &Config, wave_size: WaveSize) -> LdsParameters {
+    let (timing, banks) = (&config.timing.lds, config.lds.banks);
+    let phases = |groups: [&Option<LaneGroups>; 4]| {
+        std::array::from_fn(|index| {
+            let usual = LaneGroups::filling(banks, 4 * (index as u32 + 1));
+            groups[index].as_ref().unwrap_or(&usual).phases(wave_size, banks)
+        })
+    };
+    LdsParameters {
+        latency: timing.latency,
+        port_bytes: timing.bytes_per_cycle,
+        reads: phases([&timing.read_b32, &timing.read_b64, &timing.read_b96, &timing.read_b128]),
+        writes: phases([&timing.write_b32, &timing.write_b64, &timing.write_b96, &timing.write_b128]),
+    }
+}
+
+fn scalar_cache(config: &Config) -> CacheParameters {
+    let (timing, lines) =
+        (&config.timing.scalar, config.scalar_cache.map_or(0, |cache| cache.size.bytes() / SCALAR_LINE_BYTES));
+    sized(lines, SCALAR_LINE_BYTES, SCALAR_WAYS, timing.latency, Bandwidth::new(timing.bytes_per_cycle.into(), 1))
 }
 
 /// The latency and bytes per cycle of the cache at `level`, if its config does not say.

@@ -12,13 +12,13 @@ use crate::sim::Program;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs)]
-pub enum Limit {
+pub enum Scarcity {
     WaveSlots,
     Lds,
     Registers,
 }
 
-impl Display for Limit {
+impl Display for Scarcity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::WaveSlots => "wave slots",
@@ -38,7 +38,7 @@ pub struct Residency {
     /// The waves that it has slots for.
     pub wave_slots: u32,
     /// What keeps `workgroups` from being higher.
-    pub limit: Limit,
+    pub limit: Scarcity,
     /// The vector registers that each wave reserves.
     pub registers: u32,
     /// The LDS that each workgroup reserves.
@@ -57,9 +57,9 @@ impl Residency {
         let by_registers = (per_simd * simds / waves).max(1);
         let others = shape.occupancy(waves, slot.lds_bytes);
         let (workgroups, limit) = match others.bottleneck {
-            _ if by_registers < others.workgroups => (by_registers, Limit::Registers),
-            Bottleneck::Lds => (others.workgroups, Limit::Lds),
-            Bottleneck::WaveSlots => (others.workgroups, Limit::WaveSlots),
+            _ if by_registers < others.workgroups => (by_registers, Scarcity::Registers),
+            Bottleneck::Lds => (others.workgroups, Scarcity::Lds),
+            Bottleneck::WaveSlots => (others.workgroups, Scarcity::WaveSlots),
         };
         let (wave_slots, lds_bytes) = (shape.waves_per_unit, shape.lds_reservation(slot.lds_bytes));
         Self { workgroups, waves: workgroups * waves, wave_slots, limit, registers, lds_bytes }

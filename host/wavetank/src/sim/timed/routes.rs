@@ -28,7 +28,7 @@ pub fn choose(program: &Program, kernel: &Kernel<'_>) -> Vec<Route> {
             let instruction = &kernel.code[pc];
             if let Instruction::Access { index } = *instruction {
                 let (index, access) = (index as usize, &kernel.accesses[index as usize]);
-                let order = &kernel.orders[access.order as usize];
+                let order = kernel.order_of(access);
                 let is_global = matches!(access.segment, Segment::Global | Segment::ReadOnly);
                 let is_plain = !order.is_atomic() && !order.hints.contains(Hints::VOLATILE);
                 let is_uniform = is_global && !access.address.index.is_vector();
@@ -168,10 +168,8 @@ impl Writes {
         // Going backwards, this is the head of the outermost loop around the instruction, or the instruction itself.
         let mut head = usize::MAX;
         for (pc, instruction) in kernel.code.iter().enumerate().rev() {
-            head = head.min(pc);
+            head = head.min(instruction.earliest_target().map_or(pc, |target| pc.min(target as usize)));
             match *instruction {
-                Instruction::Jump { target } => head = head.min(target as usize),
-                Instruction::Branch { then, otherwise, .. } => head = head.min(then.min(otherwise) as usize),
                 Instruction::Call { .. } => writes.by_others = head,
                 Instruction::Access { index } => {
                     let Access { op, segment, address, .. } = kernel.accesses[index as usize];

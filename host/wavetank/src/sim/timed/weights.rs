@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use wavetank_core::alu::AluOp;
 use wavetank_core::kernel::{Access, CrossLaneOp, Instruction, Kernel, Reg, Segment, Special, Width};
 use wavetank_core::timed::{Route, Weight};
-use wavetank_frontend::ir::{self, BinaryOp, Module, Op, Value};
+use wavetank_frontend::ir::{self, BinaryOp, Module, Op};
 
 use super::routes::{blocks, results};
 use crate::device::IssueTiming;
@@ -42,14 +42,9 @@ pub fn estimate(program: &Program, kernel: &Kernel<'_>, routes: &[Route]) -> Vec
     let (module, timing) = (&program.source().module, &program.device().config().timing);
     let pass = kernel.wave_size.lanes().div_ceil(timing.issue.lanes);
     let scales = Scales { module, kernel, issue: &timing.issue, lds_latency: timing.lds.latency, pass };
-    let mut by_line = FxHashMap::default();
-    let mut origin = |pc: usize| {
+    let origin = |pc: usize| {
         let origin = program.lowered().origin(pc as u32);
-        let lines = by_line.entry(origin.function).or_insert_with(|| {
-            let instructions = module.functions[origin.function.index()].instructions();
-            instructions.map(|instruction| (instruction.line, instruction)).collect::<FxHashMap<_, _>>()
-        });
-        lines.get(&origin.line).copied()
+        module.functions[origin.function.index()].instruction_at(origin.line)
     };
 
     let mut work = vec![Work::default(); kernel.code.len()];
@@ -94,16 +89,7 @@ fn access(access: &Access, route: Route, computed: &mut FxHashMap<Reg, Reg>) -> 
 
 /// The name, after `llvm.amdgcn.`, of the intrinsic that `instruction` calls.
 fn hardware_intrinsic<'a>(module: &'a Module, instruction: &ir::Instruction) -> Option<&'a str> {
-    callee(module, instruction)?.strip_prefix("llvm.amdgcn.")
-}
-
-fn callee<'a>(module: &'a Module, instruction: &ir::Instruction) -> Option<&'a str> {
-    match &instruction.op {
-        Op::Call { callee: ir::Operand { value: Value::Function(id), .. }, .. } => {
-            Some(&module.functions[id.index()].name)
-        }
-        _ => None,
-    }
+    module.callee(&instruction.op)?.strip_prefix("llvm.amdgcn.")
 }
 
 struct Scales<'a> {
@@ -152,7 +138,7 @@ impl Scales<'_> {
         let (slow, double, is_long) =
             (self.issue.transcendental as f32, self.issue.double as f32, width == Width::Long);
         let by_width = |word: f32, long: f32| if is_long { long } else { word };
-        let name = origin.and_then(|origin| callee(self.module, origin)).unwrap_or_default();
+        let name = origin.and_then(|origin| self.module.callee(&origin.op)).unwrap_or_default();
         let is_cast = origin.is_some_and(|origin| matches!(origin.op, Op::Cast(..)));
         // The hardware negates a float, or drops its sign, as it reads it.
         if origin.is_some_and(|origin| matches!(origin.op, Op::FNeg(_))) || name.starts_with("llvm.fabs") {

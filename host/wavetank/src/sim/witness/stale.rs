@@ -1,7 +1,6 @@
 //! Reads that miss a write.
 
 use wavetank_core::hierarchy::{CacheId, Cause, Stale};
-use wavetank_core::kernel::Instruction;
 use wavetank_core::legalizer::Scope;
 
 use super::Witness;
@@ -23,13 +22,8 @@ impl Witness<'_> {
     pub fn stale_spin(&self, read: &Stale) -> Finding {
         let (address, kernel) = (self.address(read.segment, read.address), self.program.kernel());
         let work_item = self.work_item(read.workgroup, read.workitem);
-        let reaches_device = match kernel.code[read.pc as usize] {
-            Instruction::Access { index } => {
-                let order = kernel.orders[kernel.accesses[index as usize].order as usize];
-                order.is_atomic() && order.scope >= Scope::Agent
-            }
-            _ => false,
-        };
+        let order = kernel.access_at(read.pc).map(|access| kernel.order_of(access));
+        let reaches_device = order.is_some_and(|order| order.is_atomic() && order.scope >= Scope::Agent);
         Finding::new(Kind::StaleSpin, format!("a spin on {address} ends only if a cache happens to evict it"))
             .at(self.program.place(read.pc).labelled("this read keeps returning the old value"))
             .by(work_item)

@@ -10,6 +10,7 @@ use wavetank_core::wave::{Read, WaveState};
 
 use super::Witness;
 use crate::report::{Finding, Kind, Place, counted};
+use crate::sim::little_endian;
 
 /// A report shows at most this many of the places where waves are.
 const MAX_PLACES: usize = 6;
@@ -177,12 +178,10 @@ impl Witness<'_> {
 
     /// What `read` reads, and its value if that is in global memory.
     fn awaited(&self, read: Read) -> Option<String> {
-        let kernel = self.program.kernel();
-        let Instruction::Access { index } = kernel.code[read.pc as usize] else { return None };
-        let size = usize::from(kernel.accesses[index as usize].size);
+        let size = usize::from(self.program.kernel().access_at(read.pc)?.size);
         let found = self.memory.find(read.address).filter(|_| read.segment == Segment::Global);
         let bytes = found.and_then(|(buffer, offset)| self.memory.bytes(buffer).get(offset..offset + size));
-        let value = bytes.map(|bytes| bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)));
+        let value = bytes.map(little_endian);
         let holds = value.map(|value| format!(", which holds {value}")).unwrap_or_default();
         Some(format!("{}{holds}", self.address(read.segment, read.address)))
     }

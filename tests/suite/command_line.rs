@@ -16,3 +16,10 @@ fn a_launch_file_that_asks_for_json_gets_its_errors_as_json() {
         assert!(error["error"]["message"].as_str().unwrap().contains("missing.ll"), "{command}: {error}");
     }
 }
+
+#[test]
+fn a_command_for_one_device_refuses_a_list() {
+    for list in ["all", "mi210,mi300x"] {
+        wavetank(["example", "saxpy", "--device", list]).refused(&["takes one device"]);
+    }
+}

@@ -42,7 +42,7 @@ macro_rules! examples {
 
 /// Every example, in the order in which to try them.
 pub static EXAMPLES: &[Example] =
-    examples![saxpy.cl, hello.cl, reduce.cl, histogram.hip, list.cl, handoff.cl, overrun.cl, spinlock.cl];
+    examples![saxpy.cl, hello.cl, reduce.cl, histogram.hip, list.cl, transpose.cl, handoff.cl, overrun.cl, spinlock.cl];
 
 impl Example {
     /// The example called `name`.

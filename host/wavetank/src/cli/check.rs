@@ -13,13 +13,19 @@ use wavetank::sim::RunOptions;
 use wavetank::{Destination, Result};
 
 use super::launch_options::LaunchOptions;
-use super::options::{DeviceOptions, Input};
+use super::options::{DeviceOptions, Input, device_list, without_effect};
 use super::progress::Progress;
 use super::share::{Shard, use_threads};
 use super::table::Table;
 use super::{Console, Status};
 
 #[derive(Args)]
+#[command(
+    mut_arg("device", device_list),
+    mut_arg("seed", |arg| arg.help("Try only this seed, after the first run")),
+    mut_arg("threads", |arg| arg.help("Devices that are checked at once [default: one for each core]")),
+    mut_arg("mode", without_effect)
+)]
 pub struct Check {
     #[command(flatten)]
     input: Input,

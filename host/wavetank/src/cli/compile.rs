@@ -6,10 +6,11 @@ use wavetank::Result;
 use wavetank::compiler::{Compiler, Language};
 use wavetank::environment::tool_search;
 
-use super::options::{DeviceOptions, Input};
+use super::options::{DeviceOptions, Input, without_effect};
 use super::{Console, Status};
 
 #[derive(Args)]
+#[command(mut_arg("kernel", without_effect))]
 pub struct Compile {
     #[command(flatten)]
     device: DeviceOptions,

@@ -13,6 +13,7 @@ use super::table::Table;
 use super::{Console, Status};
 
 #[derive(Args)]
+#[command(mut_arg("device", |arg| arg.help("The same as NAME")))]
 pub struct Devices {
     /// A config's name, a TOML file or a processor, to show in full; or a comma-separated list of them
     #[arg(conflicts_with = "device")]

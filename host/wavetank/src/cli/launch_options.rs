@@ -38,10 +38,10 @@ pub struct LaunchOptions {
     /// Write argument N (from 0), or a launch file's named buffer, after the run
     #[arg(long = "save", value_name = "N=FILE.npy")]
     saves: Vec<Save>,
-    /// The memory system [default: fast]
+    /// The memory system: fast (flat), weak (caches that go stale) or timed (counts cycles) [default: fast]
     #[arg(long)]
     mode: Option<Mode>,
-    /// What picks the schedule in weak mode
+    /// What picks the schedule in weak mode [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Host threads [default: all cores]

@@ -17,6 +17,7 @@ use super::table::Table;
 use super::{Console, Status};
 
 #[derive(Args)]
+#[command(mut_arg("kernel", |arg| arg.help("Show only this kernel, mangled or not")))]
 pub struct Lds {
     #[command(flatten)]
     device: DeviceOptions,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clap::Args;
+use clap::{Arg, Args};
 use wavetank::device::{Catalog, DEFAULT_DEVICE, Device, Setting};
 use wavetank::environment::plugin_path;
 use wavetank::launch::{Bound, Builds, Launch, parse_wave_size};
@@ -27,6 +27,18 @@ pub struct DeviceOptions {
     pub plugin: Vec<PathBuf>,
 }
 
+/// The help of `--device`, in a command that compares devices.
+pub fn device_list(device: Arg) -> Arg {
+    let help = "Configs (mi300x), TOML files or processors (gfx1151), separated by commas, or `all` [default: mi300x]";
+    device.value_name("DEVICES").help(help)
+}
+
+/// Keeps a shared option out of the help of a command on which it has no effect. It is still accepted, so that one
+/// launch can be given to any command.
+pub fn without_effect(option: Arg) -> Arg {
+    option.hide(true)
+}
+
 impl DeviceOptions {
     /// The built-in generations, with those of `WAVETANK_PLUGIN_PATH` and `--plugin`.
     pub fn catalog(&self) -> Result<Catalog> {
@@ -45,7 +57,15 @@ impl DeviceOptions {
 
     /// The one device to run `launch` on.
     pub fn one(&self, launch: &Launch) -> Result<Device> {
-        self.catalog()?.device(self.name(launch))
+        let name = self.name(launch);
+        let is_list = name.eq_ignore_ascii_case("all") || name.contains(',');
+        self.catalog()?.device(name).map_err(|error| {
+            if !is_list {
+                return error;
+            }
+            Error::new(format!("this command takes one device, not `{name}`"))
+                .help("`check`, `profile` and `legalize` compare devices")
+        })
     }
 }
 

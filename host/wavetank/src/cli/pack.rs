@@ -14,12 +14,20 @@ use wavetank_core::embed::{Fast, Weak};
 use wavetank_core::image;
 
 use super::launch_options::LaunchOptions;
-use super::options::{DeviceOptions, Input, load, prepare};
+use super::options::{DeviceOptions, Input, device_list, load, prepare, without_effect};
 use super::skipped::Skipped;
 use super::table::Table;
 use super::{Console, Status};
 
 #[derive(Args)]
+#[command(
+    mut_arg("device", device_list),
+    mut_arg("mode", without_effect),
+    mut_arg("seed", without_effect),
+    mut_arg("threads", without_effect),
+    mut_arg("max_steps", without_effect),
+    mut_arg("saves", without_effect)
+)]
 pub struct Pack {
     #[command(flatten)]
     input: Input,

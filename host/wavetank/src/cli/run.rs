@@ -37,7 +37,7 @@ impl Run {
 pub struct Settings {
     #[command(flatten)]
     device: DeviceOptions,
-    /// The host's vector instructions to use; results are the same with any [default: the best]
+    /// The host's vector instructions (baseline, avx2, avx512, neon); results are the same with any [default: the best]
     #[arg(long, value_name = "LEVEL")]
     simd: Option<Simd>,
     #[command(flatten)]

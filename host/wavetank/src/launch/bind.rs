@@ -29,6 +29,16 @@ pub struct Bound {
 }
 
 impl Bound {
+    /// The buffer of the argument at a position, such as `"0"`, or the one that has this name in the launch file.
+    pub fn buffer(&self, position_or_name: &str) -> Result<BufferId> {
+        let arguments = &self.buffers.arguments;
+        let Ok(position) = position_or_name.parse::<usize>() else { return self.buffers.find(position_or_name) };
+        match arguments.get(position) {
+            Some(found) => found.ok_or_else(|| Error::new(format!("argument {position} is not a buffer"))),
+            None => Err(Error::new(format!("there is no argument {position}: the {} count from 0", arguments.len()))),
+        }
+    }
+
     /// The type of the elements of each buffer that holds plain numbers.
     pub fn elements(&self) -> HashMap<BufferId, Scalar> {
         self.buffers.formats.iter().filter_map(|(&id, format)| Some((id, format.scalar?))).collect()

@@ -36,7 +36,7 @@ impl Outputs {
     pub fn plan(saves: &[Save], bound: &Bound) -> Result<Self> {
         let mut outputs: Vec<(BufferId, PathBuf)> = Vec::new();
         for Save { buffer, path } in saves {
-            let id = find(buffer, bound).map_err(|error| error.about(format!("cannot save {}", path.display())))?;
+            let id = bound.buffer(buffer).map_err(|error| error.about(format!("cannot save {}", path.display())))?;
             refuse_input(path, &[])?;
             let target = writable(path).map_err(|cause| Error::io("write", path, cause))?;
             if outputs.iter().any(|(_, other)| *other == target) {
@@ -58,14 +58,5 @@ impl Outputs {
         staged.into_iter().try_for_each(|(file, target)| {
             file.persist(target).map_err(|failure| Error::io("write", target, failure.error))
         })
-    }
-}
-
-fn find(buffer: &str, bound: &Bound) -> Result<BufferId> {
-    let arguments = &bound.buffers.arguments;
-    let Ok(position) = buffer.parse::<usize>() else { return bound.buffers.find(buffer) };
-    match arguments.get(position) {
-        Some(found) => found.ok_or_else(|| Error::new(format!("argument {position} is not a buffer"))),
-        None => Err(Error::new(format!("there is no argument {position}: the {} count from 0", arguments.len()))),
     }
 }

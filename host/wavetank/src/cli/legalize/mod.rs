@@ -12,13 +12,15 @@ use wavetank::launch::Builds;
 use wavetank::{Result, Source};
 use wavetank_frontend::ir::{FunctionId, Value};
 
-use super::options::{DeviceOptions, Input, load};
+use super::options::{DeviceOptions, Input, device_list, load};
 use super::skipped::Skipped;
 use super::{Console, Status};
 
 #[derive(Args)]
-#[command(after_help = "--device takes a comma-separated list, or `all`, to compare devices side by side. \
-                        --kernel limits the listing to one function and those that it calls.")]
+#[command(
+    mut_arg("device", device_list),
+    mut_arg("kernel", |arg| arg.help("List only this function and those that it calls"))
+)]
 pub struct Legalize {
     #[command(flatten)]
     input: Input,

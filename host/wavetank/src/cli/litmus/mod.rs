@@ -14,12 +14,12 @@ use wavetank::{Error, Result};
 use wavetank_litmus::condition::Quantifier;
 use wavetank_litmus::{Allowed, Outcome, State, Test};
 
-use super::options::DeviceOptions;
+use super::options::{DeviceOptions, device_list};
 use super::search::SearchOptions;
 use super::{Console, Status};
 
 #[derive(Args)]
-#[command(after_help = "--device takes a comma-separated list, or `all`, and then the result is a table.")]
+#[command(mut_arg("device", device_list))]
 pub struct Litmus {
     /// Tests in the OpenCL dialect of herd, or folders of .litmus files
     #[arg(required = true, value_name = "FILE")]

@@ -15,13 +15,19 @@ use wavetank::{Destination, Error, Result};
 
 use super::console::extend;
 use super::launch_options::LaunchOptions;
-use super::options::{DeviceOptions, Input, load, prepare};
+use super::options::{DeviceOptions, Input, device_list, load, prepare, without_effect};
 use super::progress::Progress;
 use super::run::outcome_json;
 use super::skipped::Skipped;
 use super::{Console, Status};
 
 #[derive(Args)]
+#[command(
+    mut_arg("device", device_list),
+    mut_arg("mode", without_effect),
+    mut_arg("seed", without_effect),
+    mut_arg("threads", without_effect)
+)]
 pub struct Profile {
     #[command(flatten)]
     input: Input,

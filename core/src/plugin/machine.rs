@@ -95,12 +95,6 @@ impl Machine {
         }
     }
 
-    /// The level where a store or read-modify-write takes effect; `None` is memory.
-    pub fn write_level(&self, kind: OpKind, bits: Bits) -> Option<usize> {
-        let skipped = self.skips(kind, bits);
-        (0..self.levels.len()).find(|&index| self.levels[index].write_back && !skipped.has(index))
-    }
-
     /// The levels that a cache instruction acts on.
     pub fn reach(&self, op: CacheOp) -> Levels {
         let instruction = self.cache_instructions.get(usize::from(op.instruction));

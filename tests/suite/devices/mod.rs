@@ -63,10 +63,10 @@ fn an_atomic_gets_past_every_cache_that_its_scope_does_not_share() {
                 for kind in [OpKind::Load, OpKind::Store, OpKind::Rmw] {
                     let op = MemoryOp { ordering: Ordering::Monotonic, scope, ..MemoryOp::plain(kind, Spaces::GLOBAL) };
                     let bits = legalize(&op, &policy).unwrap().bits;
-                    let reached = match kind {
-                        OpKind::Load => (0..machine.levels.len()).find(|&level| !machine.skips(kind, bits).has(level)),
-                        _ => machine.write_level(kind, bits),
-                    };
+                    // A write passes through any cache that cannot hold it dirty.
+                    let can_end_in = |level: usize| kind == OpKind::Load || machine.levels[level].write_back;
+                    let skipped = machine.skips(kind, bits);
+                    let reached = (0..machine.levels.len()).find(|&level| can_end_in(level) && !skipped.has(level));
                     let stops_short = reached.is_some_and(|level| private(machine.levels[level].shared_by));
                     assert!(!stops_short, "{} in {mode:?}: {op:?}", device.name());
                 }

@@ -39,12 +39,15 @@ struct Wave {
 }
 
 /// Passes on the undefined values that matter, in an instruction that has this role.
-struct Alarm<F>(F, Role);
+struct Alarm<F> {
+    alarm: F,
+    role: Role,
+}
 
 impl<F: FnMut(Mark, Sink)> Labels for Alarm<F> {
     // Packing is how bit-fields and vectors of bytes are filled in, one part at a time.
     fn survives_packing(&self) -> bool {
-        self.1 == Role::Merge
+        self.role == Role::Merge
     }
 
     fn join(&mut self, a: Mark, _: Mark) -> u32 {
@@ -56,7 +59,7 @@ impl<F: FnMut(Mark, Sink)> Labels for Alarm<F> {
     }
 
     fn reach(&mut self, mark: Mark, sink: Sink) {
-        self.0(mark, sink);
+        (self.alarm)(mark, sink);
     }
 }
 
@@ -82,7 +85,7 @@ impl Undefined {
 
     /// Applies an instruction that is not an access.
     pub fn follow(&mut self, step: &Step<'_>, role: Role, alarm: impl FnMut(Mark, Sink)) {
-        self.waves[step.wave() as usize].marks.follow(step, &mut Alarm(alarm, role));
+        self.waves[step.wave() as usize].marks.follow(step, &mut Alarm { alarm, role });
     }
 
     /// The stack is about to grow, over whatever earlier calls left there.
@@ -105,12 +108,13 @@ impl Undefined {
             let offset = element as u64 * u64::from(access.size);
             let bytes =
                 |lane: usize| lanes.addresses[lane] + offset..lanes.addresses[lane] + offset + u64::from(access.size);
-            let key = |lanes_: u64| (lanes.segment, bytes(lanes_.trailing_zeros() as usize).start);
+            let key = |lane: usize| (lanes.segment, bytes(lane).start);
             if access.op != AccessOp::Store {
                 let undefined = self.undefined_lanes(lanes, mask, bytes);
                 if undefined != 0 {
-                    let copied = self.copies.get(&key(undefined)).copied();
-                    example = example.or(copied.is_none().then(|| key(undefined).1));
+                    let first = undefined.trailing_zeros() as usize;
+                    let copied = self.copies.get(&key(first)).copied();
+                    example = example.or(copied.is_none().then(|| bytes(first).start));
                     self.loaded[element] =
                         Mark { lanes: self.loaded[element].lanes | undefined, label: copied.unwrap_or(site) };
                 }
@@ -119,7 +123,7 @@ impl Undefined {
             if matches!(access.op, AccessOp::Store | AccessOp::Update(AtomicOp::Exchange)) {
                 let data = access.data[if access.op == AccessOp::Store { element } else { 1 }];
                 let tainted = self.waves[step.wave() as usize].marks.get(step, data).only(mask);
-                self.copies.extend(set_bits(tainted.lanes).map(|lane| (key(1 << lane), tainted.label)));
+                self.copies.extend(set_bits(tainted.lanes).map(|lane| (key(lane), tainted.label)));
                 self.write(lanes, mask, tainted.lanes, bytes);
             }
         }
@@ -137,7 +141,7 @@ impl Undefined {
                 Role::PieceOfCopy => u64::MAX,
                 _ => 0,
             };
-            marks.follow_access(step, access, kept | carried, &mut Alarm(alarm, role));
+            marks.follow_access(step, access, kept | carried, &mut Alarm { alarm, role });
         }
         for (&reg, mark) in access.results().iter().zip(&mut self.loaded).filter(|(_, mark)| mark.lanes != 0) {
             marks.set(step, reg, std::mem::take(mark));

@@ -77,52 +77,15 @@ impl Experiment {
         match self {
             Self::Chase { kernel, bytes } => chase(session, kernel, bytes),
             Self::LdsReads { kernel, stride, counter } => lds_reads(session, kernel, stride, counter),
-            Self::OneBank { lanes, all } => {
-                let out = session.zeroed(&[256])?;
-                let counters =
-                    session.launch("one_bank", Shape::linear(1, 64).with_lds(8 * KIB), &out, &[lanes])?.counters;
-                Ok(if all { counters.instructions.lds_cycles } else { counters.instructions.lds_conflict_cycles }
-                    as f64)
-            }
-            Self::Stream { kernel, arrays, threads } => {
-                let items = if session.quick { 1 << 20 } else { 1 << 23 };
-                let buffers = session.zeroed(&[2 * items * 8; 2])?;
-                let shape = |scale| Shape::linear(scale * items / threads, threads).with_lds(32 * KIB);
-                let seconds = added(|scale| Ok(session.launch(kernel, shape(scale), &buffers, &[])?.device_seconds))?;
-                Ok(f64::from(items * 8 * arrays) / seconds / 1e9)
-            }
-            Self::Sweep { kernel, bytes } => {
-                let topology = session.device.config().topology;
-                let (groups, blocks) = (4 * topology.dies * topology.compute_units_per_die, bytes / (16 * KIB));
-                let (rounds, buffers) = ((3 * blocks / groups).max(8), session.zeroed(&[8, bytes])?);
-                let shape = Shape::linear(groups, 256).with_lds(16 * KIB);
-                let seconds = added(|scale| {
-                    Ok(session.launch(kernel, shape, &buffers, &[blocks, scale * rounds])?.device_seconds)
-                })?;
-                Ok(f64::from(groups * rounds) * f64::from(16 * KIB) / seconds / 1e9)
-            }
-            Self::Strided(stride) => {
-                let (rounds, buffers, shape) = (256, session.zeroed(&[4 * KIB, 256 * stride])?, Shape::linear(1, 1024));
-                let cycles = added(|scale| {
-                    Ok(session.launch("strided", shape, &buffers, &[stride, scale * rounds])?.cycles as f64)
-                })?;
-                Ok(cycles / f64::from(rounds * 1024 / 32))
-            }
+            Self::OneBank { lanes, all } => one_bank(session, lanes, all),
+            Self::Stream { kernel, arrays, threads } => stream(session, kernel, arrays, threads),
+            Self::Sweep { kernel, bytes } => sweep(session, kernel, bytes),
+            Self::Strided(stride) => strided(session, stride),
             Self::Tiny => {
                 let buffers = session.zeroed(&[32 * KIB; 2])?;
                 session.launch("scale", Shape::linear(16, 256), &buffers, &[]).map(microseconds)
             }
-            Self::Copy(reading) => {
-                let buffers = session.zeroed(&[8 * MIB; 2])?;
-                let summary = session.launch("copy", Shape::linear(4096, 256), &buffers, &[])?;
-                let l2 = &summary.counters.levels[1];
-                Ok(match reading {
-                    Reading::L2Reads => l2.traffic.reads as f64,
-                    Reading::L2Writes => l2.traffic.writes as f64,
-                    Reading::L2Misses => l2.traffic.misses as f64,
-                    Reading::Microseconds => microseconds(summary),
-                })
-            }
+            Self::Copy(reading) => copy(session, reading),
             Self::VectorAdd(sums) => {
                 let buffers = session.zeroed(&[4 * sums; 3])?;
                 session.launch("vector_add", Shape::linear(sums / 256, 256), &buffers, &[sums]).map(microseconds)
@@ -185,6 +148,50 @@ fn lds_reads(session: &mut Session<'_>, kernel: &str, stride: u32, counter: bool
     let summary =
         session.launch(kernel, Shape::linear(groups, lanes).with_lds(32 * KIB), &[session.pointer(out)], &[stride])?;
     Ok(if counter { summary.counters.instructions.lds_conflict_cycles as f64 } else { mean(session.memory.bytes(out)) })
+}
+
+fn one_bank(session: &mut Session<'_>, lanes: u32, all: bool) -> Result<f64> {
+    let out = session.zeroed(&[256])?;
+    let summary = session.launch("one_bank", Shape::linear(1, 64).with_lds(8 * KIB), &out, &[lanes])?;
+    let counts = summary.counters.instructions;
+    Ok(if all { counts.lds_cycles } else { counts.lds_conflict_cycles } as f64)
+}
+
+fn stream(session: &mut Session<'_>, kernel: &str, arrays: u32, threads: u32) -> Result<f64> {
+    let items = if session.quick { 1 << 20 } else { 1 << 23 };
+    let buffers = session.zeroed(&[2 * items * 8; 2])?;
+    let shape = |scale| Shape::linear(scale * items / threads, threads).with_lds(32 * KIB);
+    let seconds = added(|scale| Ok(session.launch(kernel, shape(scale), &buffers, &[])?.device_seconds))?;
+    Ok(f64::from(items * 8 * arrays) / seconds / 1e9)
+}
+
+fn sweep(session: &mut Session<'_>, kernel: &str, bytes: u32) -> Result<f64> {
+    let topology = session.device.config().topology;
+    let (groups, blocks) = (4 * topology.dies * topology.compute_units_per_die, bytes / (16 * KIB));
+    let (rounds, buffers) = ((3 * blocks / groups).max(8), session.zeroed(&[8, bytes])?);
+    let shape = Shape::linear(groups, 256).with_lds(16 * KIB);
+    let seconds =
+        added(|scale| Ok(session.launch(kernel, shape, &buffers, &[blocks, scale * rounds])?.device_seconds))?;
+    Ok(f64::from(groups * rounds) * f64::from(16 * KIB) / seconds / 1e9)
+}
+
+fn strided(session: &mut Session<'_>, stride: u32) -> Result<f64> {
+    let (rounds, buffers, shape) = (256, session.zeroed(&[4 * KIB, 256 * stride])?, Shape::linear(1, 1024));
+    let cycles =
+        added(|scale| Ok(session.launch("strided", shape, &buffers, &[stride, scale * rounds])?.cycles as f64))?;
+    Ok(cycles / f64::from(rounds * 1024 / 32))
+}
+
+fn copy(session: &mut Session<'_>, reading: Reading) -> Result<f64> {
+    let buffers = session.zeroed(&[8 * MIB; 2])?;
+    let summary = session.launch("copy", Shape::linear(4096, 256), &buffers, &[])?;
+    let l2 = &summary.counters.levels[1].traffic;
+    Ok(match reading {
+        Reading::L2Reads => l2.reads as f64,
+        Reading::L2Writes => l2.writes as f64,
+        Reading::L2Misses => l2.misses as f64,
+        Reading::Microseconds => microseconds(summary),
+    })
 }
 
 /// The mean of some 64-bit counts.

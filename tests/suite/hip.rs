@@ -174,7 +174,7 @@ fn a_cooperative_launch_runs_again_from_its_capture() {
 fn a_kernel_that_cannot_run_is_refused_at_its_launch_with_the_way_to_rebuild_it() {
     let project = Project::new(Headers::BuiltIn);
     let refused = |line: &str, phrases: &[&str]| {
-        let run = project.exec(line);
+        let run = project.exec(line).exits(2);
         assert_eq!(run.stdout, "loaded\nhipErrorNoBinaryForGpu hipSuccess\n");
         assert_says(&run.stderr, &[phrases, &["`overrun`", "wavetank sdk", "--offload-arch=gfx942"]].concat());
     };
@@ -261,4 +261,30 @@ fn each_unit_has_an_smid_of_its_own_in_every_mode() {
         // A weak run may crowd its workgroups together.
         assert!((2..=units).contains(&distinct("weak")), "{device}");
     }
+}
+
+#[test]
+fn the_heap_takes_little_room_in_captures_and_images() {
+    let project = Project::new(Headers::BuiltIn);
+    let source = "#include <hip/hip_runtime.h>
+        __global__ void make(int **kept) { *kept = new int(42); }
+        __global__ void use(int **kept, int *out) { *out = **kept; delete *kept; }
+        __global__ void plain(int *out) { *out = 1; }
+        int main() {
+            int **kept, *out;
+            (void)hipMalloc(&kept, 8), (void)hipMalloc(&out, 4);
+            make<<<1, 1>>>(kept);
+            use<<<1, 1>>>(kept, out);
+        }";
+    project.0.write("heap.hip", source);
+    project.shell("hipcc --offload-arch=gfx942 heap.hip -o heap").success();
+    project.exec("--capture saved ./heap").success();
+    let sizes = fs::read_dir(project.0.path("saved/data")).unwrap().map(|file| file.unwrap().metadata().unwrap().len());
+    assert!(sizes.sum::<u64>() < 10_000);
+    let run = |line: &str| Run::of(&mut project.wavetank(line)).success();
+    assert_says(&run("run saved/00002-use.toml").stdout, &["42"]);
+
+    let storage = |launch: &str| run(&format!("pack {launch} -o image --json")).json()["devices"][0]["fast"].as_u64();
+    assert!((64 << 10..128 << 10).contains(&storage("heap.hip -k make -a u64[1]").unwrap()));
+    assert!(storage("heap.hip -k plain -a u32[1] -DWAVETANK_HEAP_BYTES=1000000").unwrap() < 64 << 10);
 }

@@ -10,6 +10,7 @@ mod examples;
 mod exec;
 mod explore;
 mod faults;
+mod hardship;
 mod hip;
 mod launch;
 mod lds;

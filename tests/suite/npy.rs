@@ -34,7 +34,7 @@ arrays = [np.array(np.frombuffer(random.bytes(np.dtype(t).itemsize * 30), t)[: i
           for t in types for s, o in shapes]
 "#;
     let made =
-        scratch.numpy(&format!("{arrays}\nfor i, a in enumerate(arrays): np.save(f'{{i}}.npy', a)\nprint(i + 1)"));
+        scratch.numpy(&format!("{arrays}\nfor i, a in enumerate(arrays):\n with open(f'{{i}}.npy', 'wb') as f: np.lib.format.write_array(f, a, (1 + i % 3, 0))\nprint(i + 1)"));
     for index in 0..made.stdout.trim().parse().unwrap() {
         copy(&scratch, &format!("'{index}.npy'"), &format!("out{index}.npy")).unwrap();
     }
@@ -114,4 +114,18 @@ fn saving_keeps_a_link_and_the_permissions_of_the_file_behind_it() {
     copy(&scratch, "'u8[1]'", "link.npy").unwrap();
     assert!(scratch.path("link.npy").is_symlink() && fs::read(&real).unwrap().starts_with(b"\x93NUMPY"));
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn iota_counts_in_every_type_and_padding_adds_zeros() {
+    let scratch = Scratch::new();
+    for name in ["bool", "i8", "u16", "i32", "u64", "f16", "f32", "f64"] {
+        copy(&scratch, &format!("'{name}[70000]:iota'"), &format!("{name}.npy")).unwrap();
+        let expected = if name == "bool" { "np.arange(70000) % 2" } else { "np.arange(70000).astype(a.dtype)" };
+        scratch.numpy(&format!("a = np.load('{name}.npy')\nassert (a == {expected}).all()"));
+    }
+    copy(&scratch, "{ value = 'u8[2]:7', bytes = 4 }", "padded.npy").unwrap();
+    scratch.numpy("assert list(np.load('padded.npy')) == [7, 7, 0, 0]");
+    let error = copy(&scratch, "{ value = 'u32:7', bytes = 3 }", "padded.npy").unwrap_err();
+    assert!(error.message.contains("4 bytes does not fit in 3"), "{error}");
 }

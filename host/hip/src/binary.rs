@@ -7,7 +7,7 @@ use wavetank::runtime::{Code, Kernel, Module, Runtime, Stage, lock};
 use wavetank::sdk::bundle::{Entry, Form};
 use wavetank::sim::BufferId;
 
-use crate::{Result, Status, refuse, runtime};
+use crate::{Result, Status, runtime};
 
 /// One translation unit's device code, or that of all the units that `-fgpu-rdc` links together.
 #[derive(Default)]
@@ -99,7 +99,10 @@ impl Binary {
 }
 
 fn refused(symbol: &str, error: Error, status: Status) -> Status {
-    refuse(status, error.about(format!("cannot use `{}`", wavetank::plain_name(symbol))))
+    if let Ok(runtime) = runtime() {
+        runtime.complain(&error.about(format!("cannot use `{}`", wavetank::plain_name(symbol))));
+    }
+    status
 }
 
 fn rebuild(runtime: &Runtime) -> String {

@@ -27,7 +27,7 @@ fn runtime() -> Result<&'static Runtime> {
 /// Gives the user `reason`, as the program gets only `status` and may well ignore it.
 fn refuse(status: Status, reason: Error) -> Status {
     if let Some(runtime) = Runtime::global() {
-        runtime.complain(&reason);
+        runtime.explain(&reason);
     }
     status
 }

@@ -1,11 +1,11 @@
 //! The built-in examples. Each carries its IR, so that it runs on a machine with no compiler.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use crate::launch::Launch;
-use crate::{Error, Result, Source};
+use crate::{Error, Result, Source, files};
 
 /// A kernel with a launch of it.
 #[derive(Debug)]
@@ -85,9 +85,10 @@ impl Example {
             }
         }
         fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, cause))?;
-        files
-            .iter()
-            .try_for_each(|(path, text)| fs::write(path, text).map_err(|cause| Error::io("write", path, cause)))?;
+        files.iter().filter(|(path, _)| !path.exists()).try_for_each(|(path, text)| {
+            let written = files::replace(path, |mut file| file.write_all(text.as_bytes()));
+            written.map_err(|cause| Error::io("write", path, cause))
+        })?;
         Ok(files.map(|(path, _)| path))
     }
 }

@@ -7,7 +7,11 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::compiler::Language;
+use crate::interrupt::{self, Deferral};
 use crate::{Error, Result};
+
+/// Starts the name of a file that is still being written.
+const STAGED: &str = ".wavetank-";
 
 /// The whole of a file, unless it has more than `limit_mib` MiB.
 pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
@@ -40,8 +44,7 @@ impl Destination {
             let mut out = BufWriter::new(file);
             fill(&mut out).and_then(|()| out.flush())
         };
-        let replace = || stage(&self.0, buffered)?.map_or(Ok(()), |file| Ok(file.into_temp_path().persist(&self.0)?));
-        replace().map_err(|cause| Error::io("write", &self.0, cause))
+        replace(&self.0, buffered).map_err(|cause| Error::io("write", &self.0, cause))
     }
 }
 
@@ -72,24 +75,47 @@ pub(crate) fn writable(path: &Path) -> io::Result<PathBuf> {
     beside(&target).map(|_| target)
 }
 
+/// Replaces `target` in one step, so that no failure loses it and no other process sees a part of it.
+pub(crate) fn replace(target: &Path, write: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
+    stage(target, write)?.map_or(Ok(()), |staged| staged.commit(target))
+}
+
 /// Writes the file that is to replace `target`. A pipe or a device cannot be replaced, and is written at once.
-pub(crate) fn stage(target: &Path, write: impl Fn(&File) -> io::Result<()>) -> io::Result<Option<NamedTempFile>> {
+pub(crate) fn stage(target: &Path, write: impl FnOnce(&File) -> io::Result<()>) -> io::Result<Option<Staged>> {
     let existing = fs::metadata(target).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return write(&File::create(target)?).map(|()| None);
     }
-    let file = beside(target)?;
-    write(file.as_file())?;
+    let staged = beside(target)?;
+    let file = staged.file.as_file();
+    write(file)?;
     if let Some(existing) = existing {
-        file.as_file().set_permissions(existing.permissions())?;
-        file.as_file().sync_data()?;
+        file.set_permissions(existing.permissions())?;
+        file.sync_data()?;
     }
-    Ok(Some(file))
+    if interrupt::is_requested() { Err(ErrorKind::Interrupted.into()) } else { Ok(Some(staged)) }
+}
+
+/// A file that is removed unless it is committed, even at Ctrl-C.
+pub(crate) struct Staged {
+    file: NamedTempFile,
+    _deferral: Deferral,
+}
+
+impl Staged {
+    pub fn commit(self, target: &Path) -> io::Result<()> {
+        self.file.persist(target).map(drop).map_err(|failure| failure.error)
+    }
 }
 
 /// A temporary file in the folder of `target`, with the permissions of any new file.
-fn beside(target: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new()
-        .prefix(".wavetank-")
-        .make_in(target.parent().unwrap_or(target), |path| File::create_new(path))
+fn beside(target: &Path) -> io::Result<Staged> {
+    let (_deferral, folder) = (Deferral::new(), target.parent().unwrap_or(target));
+    let file = tempfile::Builder::new().prefix(STAGED).make_in(folder, |path| File::create_new(path))?;
+    Ok(Staged { file, _deferral })
+}
+
+/// Whether `path` is a file that is being written, or was when its process was ended.
+pub(crate) fn is_staged(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(STAGED.as_bytes()))
 }

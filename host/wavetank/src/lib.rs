@@ -30,6 +30,7 @@ mod error;
 pub mod examples;
 pub mod explore;
 mod files;
+pub mod interrupt;
 pub mod launch;
 pub mod pack;
 pub mod profile;

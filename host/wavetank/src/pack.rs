@@ -1,15 +1,16 @@
 //! Writing [images](wavetank_core::image) for an embedded core.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use bytemuck::Zeroable;
 use wavetank_core::image::Image;
 use wavetank_core::image::format::{
     ALIGN, BufferRecord, DeviceRecord, Header, MAGIC, MAX_DEVICES, NO_BUFFER, Span, Stored, Switches, VERSION, checksum,
 };
-use wavetank_core::memory::layout::ARGUMENTS;
+use wavetank_core::memory::layout::{ARGUMENTS, VARIABLES};
 use wavetank_core::plugin::Name;
-use wavetank_frontend::ParameterKind;
+use wavetank_frontend::lower::Globals;
+use wavetank_frontend::{ParameterKind, Reach};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::report::Finding;
@@ -65,7 +66,7 @@ impl Packer {
         if !outcome.findings.is_empty() {
             return Ok(outcome.findings);
         }
-        let buffers = self.buffers(&program.argument_block(dispatch, &program.lds_map(dispatch))?, memory)?;
+        let buffers = self.buffers(program, &program.argument_block(dispatch, &program.lds_map(dispatch))?, memory)?;
         let (kernel, hardware) = (program.kernel(), program.hardware());
         let record = DeviceRecord {
             name: self.text(device.name())?,
@@ -110,9 +111,19 @@ impl Packer {
         Ok(Packed(self.words))
     }
 
-    fn buffers(&mut self, argument_block: &[u8], memory: &DeviceMemory) -> Result<Vec<BufferRecord>> {
-        let own =
-            memory.buffers().map(|id| (memory.address(id), memory.name(id), memory.bytes(id), memory.is_writable(id)));
+    fn buffers(
+        &mut self,
+        program: &Program,
+        argument_block: &[u8],
+        memory: &DeviceMemory,
+    ) -> Result<Vec<BufferRecord>> {
+        // A large variable that is empty and only other kernels use, such as the heap, would only take up storage.
+        let unreached = unreached_variables(program);
+        let is_idle = |id| unreached.contains(&memory.address(id)) && memory.used_bytes(id).is_empty();
+        let own = memory
+            .buffers()
+            .filter(|&id| !is_idle(id))
+            .map(|id| (memory.address(id), memory.name(id), memory.bytes(id), memory.is_writable(id)));
         let mut all: Vec<_> = own.chain([(ARGUMENTS, "the arguments", argument_block, false)]).collect();
         all.sort_unstable_by_key(|&(address, ..)| address);
         let record = |(address, name, contents, writable): (u64, &str, &[u8], bool)| {
@@ -145,6 +156,14 @@ impl Packer {
         }
         Ok(Span { offset, count: entries.len() as u32 })
     }
+}
+
+/// The addresses of the variables that the kernel does not name.
+fn unreached_variables(program: &Program) -> HashSet<u64> {
+    let module = &program.source().module;
+    let reached = HashSet::<_>::from_iter(Reach::of(module, program.function()).variables);
+    let variables = Globals::at(module, VARIABLES).variables.into_iter();
+    variables.filter(|variable| !reached.contains(&variable.id)).map(|variable| variable.address).collect()
 }
 
 /// The source line of each instruction.

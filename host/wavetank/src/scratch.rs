@@ -3,23 +3,38 @@
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use tempfile::TempDir;
 
+use crate::interrupt::Deferral;
 use crate::{Error, Result};
 
-/// A temporary folder, which is deleted when this is dropped.
-pub struct Scratch(TempDir);
+static ROOT: OnceLock<PathBuf> = OnceLock::new();
+
+/// A temporary folder, which is deleted when this is dropped, even at Ctrl-C.
+pub struct Scratch {
+    folder: TempDir,
+    _deferral: Deferral,
+}
 
 impl Scratch {
     /// A new, empty one.
     pub fn new() -> Result<Self> {
-        TempDir::new().map(Self).map_err(cannot_write)
+        let _deferral = Deferral::new();
+        // A process may outlive `exec`, and its folder.
+        let folder = ROOT.get().filter(|root| root.is_dir()).map_or_else(TempDir::new, TempDir::new_in);
+        Ok(Self { folder: folder.map_err(cannot_write)?, _deferral })
+    }
+
+    /// Puts later ones in `root`, which another process will remove however this one ends.
+    pub(crate) fn keep_in(root: &Path) {
+        ROOT.get_or_init(|| root.into());
     }
 
     /// Where it is.
     pub fn path(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     /// Writes the file `name`, and any folders that lead to it. Returns its path.

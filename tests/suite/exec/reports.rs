@@ -3,9 +3,11 @@
 use std::fs;
 use std::process::Command;
 
+use rustix::process::Signal;
 use serde_json::json;
 
-use super::{exec, scratch};
+use super::{command, exec, scratch};
+use crate::hardship::{await_work, send, start};
 use crate::support::{Run, Scratch};
 
 const OUT_OF_RESOURCES: i32 = -5;
@@ -53,7 +55,7 @@ fn a_pointer_into_a_released_buffer_faults() {
 fn a_limit_fails_the_launch_and_is_no_finding() {
     let scratch = Scratch::new();
     scratch.write("k.cl", "kernel void k(volatile global int *n) { for (;;) ++*n; }");
-    let run = exec(&scratch, "--max-steps 10000 launcher build k.cl '' run k 1 1 1").success();
+    let run = exec(&scratch, "--max-steps 10000 launcher build k.cl '' run k 1 1 1").exits(3);
     assert_eq!(run.stdout, format!("k: {OUT_OF_RESOURCES}\n"));
     assert!(run.stderr.contains("0 findings; 1 limit"), "{}", run.stderr);
 }
@@ -99,4 +101,40 @@ fn a_blocking_read_fails_with_a_code_that_clients_do_not_retry() {
     const ERROR_FOR_EVENTS_IN_WAIT_LIST: i32 = -14;
     let run = exec(&scratch(), "launcher build steps.cl '' read run overrun 64 64 1 run bump 1 1 1").exits(1);
     assert_eq!(run.stdout, format!("overrun: {ERROR_FOR_EVENTS_IN_WAIT_LIST}\nbump: 0\n"));
+}
+
+#[test]
+fn a_kernel_that_was_refused_is_no_success_even_if_the_program_takes_no_notice() {
+    let scratch = Scratch::new();
+    scratch.write("k.cl", r#"kernel void k(global int *n) { __asm__("v_mov_b32 %0, 1" : "=v"(*n)); }"#);
+    let ignoring = "sh -c 'launcher build k.cl \"\" run k 1 1 1; exit";
+    exec(&scratch, &format!("{ignoring} 0'")).refused(&["a launch of `k`", "1 error"]);
+    exec(&scratch, &format!("{ignoring} 9'")).exits(9);
+}
+
+#[test]
+fn ctrl_c_names_the_kernel_that_never_ends_and_stops_it_in_a_program_that_lives_on() {
+    let scratch = Scratch::new();
+    scratch.write("k.cl", "kernel void k(volatile global int *n) { for (;;) ++*n; }");
+    exec(&scratch, "launcher build k.cl ''").success();
+    for (start_of_line, status, phrase) in [
+        ("", 128 + 2, "a launch of `k` had not ended; --max-steps"),
+        ("env --ignore-signal=INT", 3, "the kernel was interrupted"),
+        ("--check env --ignore-signal=INT", 3, "for (;;) ++*n;"),
+    ] {
+        let exec = start(&command(&scratch, &format!("{start_of_line} launcher build k.cl '' run k 1 1 1")));
+        let children = format!("/proc/{0}/task/{0}/children", exec.id());
+        let program = loop {
+            match fs::read_to_string(&children).unwrap().trim().parse() {
+                Ok(program) => break program,
+                Err(_) => std::thread::yield_now(),
+            }
+        };
+        await_work(program);
+        // As a terminal does.
+        [exec.id(), program].into_iter().for_each(|process| send(process, Signal::INT));
+        let output = exec.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(status), "{output:?}");
+        assert_eq!(String::from_utf8_lossy(&output.stderr).matches(phrase).count(), 1, "{output:?}");
+    }
 }

@@ -134,7 +134,8 @@ fn make(
         }
     });
     let built = translated.and_then(|code| {
-        let module = (code.stage == Stage::Executable).then(|| runtime.load(code.clone())).transpose()?;
+        let module = (code.stage == Stage::Executable).then(|| runtime.load(code.clone()));
+        let module = module.transpose().inspect_err(|error| runtime.complain(error))?;
         module.iter().try_for_each(|module| module.check_calls())?;
         Ok((code, module))
     });

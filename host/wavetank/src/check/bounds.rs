@@ -21,6 +21,7 @@ pub(super) fn lds_bounds(program: &Program, dispatch: &Dispatch) -> Vec<Option<R
     if variables.len() + map.locals.len() < 2 {
         return Vec::new();
     }
+    let variables: HashMap<_, _> = variables.iter().map(|variable| (variable.id, variable)).collect();
     let mut functions: HashMap<FunctionId, Definitions<'_>> = HashMap::new();
     let bounds = |pc: u32| {
         let access = kernel.access_at(pc).filter(|it| matches!(it.segment, Segment::Group | Segment::Flat))?;
@@ -34,7 +35,7 @@ pub(super) fn lds_bounds(program: &Program, dispatch: &Dispatch) -> Vec<Option<R
         };
         match *root(definitions, address)? {
             Value::Variable(id) => {
-                let variable = variables.iter().find(|variable| variable.id == id)?;
+                let variable = variables.get(&id)?;
                 let start = u64::from(variable.offset);
                 Some(if variable.size == 0 { map.dynamic.clone() } else { start..start + u64::from(variable.size) })
             }

@@ -1,5 +1,6 @@
 //! A finding, with the devices that it was seen on and what it did there.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 
@@ -68,7 +69,7 @@ impl Display for Replay {
 }
 
 /// What makes two findings one: their kind and their lines. Unrolling, inlining and devices change neither.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Key(Kind, Vec<(PathBuf, u32)>);
 
 impl Diagnosis {
@@ -156,10 +157,7 @@ impl Case {
 
     /// Adds those of `found` that are not in `cases` yet.
     pub fn gather(cases: &mut Vec<Self>, found: impl IntoIterator<Item = Self>) {
-        for case in found {
-            if cases.iter().all(|known| known.diagnosis.key != case.diagnosis.key) {
-                cases.push(case);
-            }
-        }
+        let mut known: HashSet<_> = cases.iter().map(|case| case.diagnosis.key.clone()).collect();
+        cases.extend(found.into_iter().filter(|case| known.insert(case.diagnosis.key.clone())));
     }
 }

@@ -10,8 +10,8 @@ use super::bounds::lds_bounds;
 use super::roles::roles;
 use super::subject::Subject;
 use super::words::Dialect;
-use crate::Result;
 use crate::sim::{Outcome, Program, Stage};
+use crate::{Result, interrupt};
 
 /// What one interleaving showed.
 pub(super) struct Inspection {
@@ -31,7 +31,7 @@ impl Subject<'_> {
             let mut suspects =
                 inspection.evidence.as_ref().map(|found| racing_loads(program, found)).unwrap_or_default();
             suspects.retain(|&pc| !usage.covers(pc));
-            if suspects.is_empty() {
+            if suspects.is_empty() || interrupt::is_requested() {
                 break;
             }
             usage = self.trace(program, seed, &usage, suspects)?;

@@ -24,7 +24,7 @@ mod unoptimized;
 mod weak;
 mod words;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 pub use allow::Allow;
@@ -34,10 +34,10 @@ pub use results::Reference;
 pub use sarif::sarif;
 pub use survey::Survey;
 
-use crate::Result;
 use crate::launch::Scalar;
 use crate::report::Finding;
 use crate::sim::{BufferId, DeviceMemory, Dispatch, Outcome, Program, RunOptions};
+use crate::{Result, interrupt};
 use diagnosis::Case;
 use inspect::Inspection;
 use subject::Subject;
@@ -139,7 +139,7 @@ pub fn check(
     }
 
     let mut tried = Tried { interleavings: 1 + seeds.len(), one_run_suffices, ..Tried::default() };
-    let known: Vec<_> = cases.iter().map(|case| case.diagnosis.key.clone()).collect();
+    let known: HashSet<_> = cases.iter().map(|case| case.diagnosis.key.clone()).collect();
     let is_allowed = |case: &mut Case| options.allows(case);
     tried.allowed = cases.extract_if(.., is_allowed).count();
     mend::suggest(&mut subject, program, &mut cases, &known, &seeds)?;
@@ -153,6 +153,10 @@ pub fn check(
         cases.extend(hunt.found);
     }
 
+    if limit.is_none() {
+        // The later runs were cut short, and say nothing of the kernel.
+        interrupt::refuse_if_requested()?;
+    }
     let diagnoses = cases.into_iter().map(|case| case.diagnosis).collect();
     let warnings = [warnings, subject.into_warnings()].concat();
     let (steps, seconds) = (first.steps, start.elapsed().as_secs_f64());

@@ -1,5 +1,7 @@
 //! The verdicts of several devices, as one.
 
+use std::collections::HashMap;
+
 use wavetank_core::kernel::Instruction;
 
 use super::results::Difference;
@@ -49,9 +51,10 @@ impl<'a> Survey<'a> {
 
     /// Takes in the faults of one device.
     pub fn add(&mut self, verdict: &Verdict) {
+        let known: HashMap<_, usize> = self.diagnoses.iter().map(|known| known.key.clone()).zip(0..).collect();
         for new in &verdict.diagnoses {
-            match self.diagnoses.iter_mut().find(|known| known.key == new.key) {
-                Some(known) => known.sightings.extend(new.sightings.iter().cloned()),
+            match known.get(&new.key) {
+                Some(&index) => self.diagnoses[index].sightings.extend_from_slice(&new.sightings),
                 None => self.diagnoses.push(new.clone()),
             }
         }

@@ -3,6 +3,7 @@
 //! An optimiser may assume that there is no fault. It gives an uninitialized variable whatever value suits it, drops an
 //! access that is out of bounds or a loop that polls a plain flag, and moves a racing read to where no barrier can go.
 
+use std::collections::HashSet;
 use std::time::Instant;
 
 use wavetank_core::kernel::Segment;
@@ -13,9 +14,9 @@ use wavetank_frontend::ir::Op;
 use super::diagnosis::Case;
 use super::subject::Subject;
 use super::{CheckOptions, Diagnosis, Verdict, mend};
-use crate::Result;
 use crate::report::Kind;
 use crate::sim::{DeviceMemory, Dispatch, Program};
+use crate::{Result, interrupt};
 
 const HIDDEN: &str = "the optimiser hides this; `check -O0` shows it";
 
@@ -34,16 +35,16 @@ impl Verdict {
         let mut cases = Case::distinct(subject.hidden_variables(program)?);
         let inspection = subject.inspect(program, 0)?;
         let found = Case::distinct(subject.cases(program, &inspection));
-        for mut case in found.iter().filter(|case| self.lacks(case)).cloned() {
-            case.diagnosis.finding.notes.push(HIDDEN.into());
-            Case::gather(&mut cases, [case]);
-        }
+        let mut hidden = Vec::from_iter(found.iter().filter(|case| self.lacks(case)).cloned());
+        hidden.iter_mut().for_each(|case| case.diagnosis.finding.notes.push(HIDDEN.into()));
+        Case::gather(&mut cases, hidden);
         cases.retain(|case| self.diagnoses.iter().all(|known| known.key != case.diagnosis.key));
         // What the optimised run allowed is likely to have been met again.
         self.tried.allowed = self.tried.allowed.max(cases.extract_if(.., |case| options.allows(case)).count());
         self.diagnoses.extend(cases.into_iter().map(|case| case.diagnosis));
         subject.calibrate(inspection.steps);
         self.borrow_fixes(&mut subject, program, found)?;
+        interrupt::refuse_if_requested()?;
         self.tried.unoptimized = true;
         self.seconds += start.elapsed().as_secs_f64();
         Ok(())
@@ -67,7 +68,7 @@ impl Verdict {
         if !self.diagnoses.iter().any(lacks_fix) {
             return Ok(());
         }
-        let known: Vec<_> =
+        let known: HashSet<_> =
             cases.iter().map(|case| &case.diagnosis).chain(&self.diagnoses).map(|it| it.key.clone()).collect();
         cases.retain(|case| self.diagnoses.iter().any(|ours| ours.key == case.diagnosis.key && lacks_fix(ours)));
         mend::suggest(subject, program, &mut cases, &known, &subject.interleavings())?;

@@ -19,6 +19,9 @@ use super::share::{Shard, use_threads};
 use super::table::Table;
 use super::{Console, Status};
 
+/// The findings that the terminal gets.
+const MOST_SHOWN: usize = 100;
+
 #[derive(Args)]
 #[command(
     mut_arg("device", device_list),
@@ -175,9 +178,12 @@ fn to_json(diagnoses: &[Diagnosis], rows: &[Row<'_>]) -> Value {
 
 fn show(diagnoses: &[Diagnosis], rows: &[Row<'_>], console: &Console) -> Result<()> {
     let limit = verdicts(rows).find_map(|verdict| verdict.limit.clone());
-    for finding in diagnoses.iter().map(Diagnosis::report).chain(limit) {
+    for finding in diagnoses.iter().take(MOST_SHOWN).map(Diagnosis::report).chain(limit) {
         console.report(&finding);
         console.blank_line();
+    }
+    if diagnoses.len() > MOST_SHOWN {
+        console.remark(format!("{MOST_SHOWN} of {} findings are shown; --json and --sarif have all", diagnoses.len()));
     }
     if let [(device, Ok(verdict))] = rows {
         return console.print(format!("{}: {} ({})", device.name(), summary(verdict), effort(verdict.tried)));

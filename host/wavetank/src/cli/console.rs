@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 use wavetank::report::{Render, printable};
 use wavetank::{Error, Result};
 
+use super::Status;
+
 /// Where commands write. A reader that stops reading is no error, so the exit status still gives the verdict.
 pub struct Console {
     /// Whether the result is wanted as one JSON object.
@@ -65,12 +67,13 @@ impl Console {
     }
 
     /// Shows the error that ended a command.
-    pub fn fail(&self, error: &Error) {
+    pub fn fail(&self, error: &Error) -> Status {
         self.report(error);
         if self.json {
             // The error may be that standard output cannot be written.
             let _ = self.print_json(&json!({ "error": error }));
         }
+        Status::BadInput
     }
 }
 

@@ -21,6 +21,7 @@ mod options;
 mod pack;
 mod profile;
 mod progress;
+mod resources;
 mod run;
 mod sdk;
 mod search;
@@ -31,8 +32,8 @@ mod table;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use wavetank::Result;
 use wavetank::sim::Outcome;
+use wavetank::{Result, interrupt};
 
 use console::Console;
 
@@ -89,6 +90,14 @@ enum Command {
 }
 
 impl Command {
+    fn is_exec(&self) -> bool {
+        #[cfg(unix)]
+        if let Self::Exec(_) = self {
+            return true;
+        }
+        false
+    }
+
     fn run(self, console: &mut Console) -> Result<Status> {
         match self {
             Self::Run(command) => command.run(console),
@@ -149,11 +158,19 @@ impl From<&Outcome> for Status {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let Cli { command, json } = Cli::parse();
-    let mut console = Console::new(json);
-    let status = command.run(&mut console).unwrap_or_else(|error| {
-        console.fail(&error);
-        Status::BadInput
-    });
+    let status = resources::with_stack(parse_and_run).unwrap_or_else(|error| Console::new(false).fail(&error));
+    interrupt::obey();
     ExitCode::from(status as u8)
+}
+
+fn parse_and_run() -> Status {
+    let Cli { command, json } = Cli::parse();
+    resources::report_in_json(json);
+    interrupt::survive_file_size_limit();
+    // `exec` leaves it to its program whether a signal ends the run.
+    if !command.is_exec() {
+        interrupt::listen();
+    }
+    let mut console = Console::new(json);
+    command.run(&mut console).unwrap_or_else(|error| console.fail(&error))
 }

@@ -52,7 +52,9 @@ struct Row<'a> {
 
 impl Pack {
     pub fn run(self, console: &mut Console) -> Result<Status> {
-        let launch = self.launch.apply(self.input.open(console)?);
+        let mut launch = self.launch.apply(self.input.open(console)?);
+        // HIP's heap is then of a size that a microcontroller has.
+        launch.flags.push("-D__WAVETANK_FOR_FIRMWARE".into());
         let output = Destination::new(&self.output)?;
         let Launch { mode, seed, threads, max_steps, saves, .. } = &launch;
         if mode.is_some() || seed.is_some() || threads.is_some() || max_steps.is_some() || !saves.is_empty() {

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::num::NonZeroUsize;
 use std::str::FromStr;
 
+use wavetank::sim::RunOptions;
 use wavetank::{Error, Result};
 
 /// One of several equal parts of a list of jobs.
@@ -47,8 +48,11 @@ impl Display for Shard {
     }
 }
 
-/// Sets how many threads run parallel iterators; one per core unless told.
+/// Sets how many threads run parallel iterators; one per core unless told of fewer.
 pub fn use_threads(threads: Option<NonZeroUsize>) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get));
-    pool.build_global().map_err(|cause| Error::new(cause).about("cannot start threads"))
+    // Idle threads search each other for work, so thousands would never get to it.
+    let cores = RunOptions::default().threads;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(cores, |asked| asked.min(cores)).get());
+    let pool = if threads == Some(NonZeroUsize::MIN) { pool.use_current_thread() } else { pool };
+    pool.build_global().map_err(|cause| Error::new(cause).about("cannot start threads").help("give --threads 1"))
 }

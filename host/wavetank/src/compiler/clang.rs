@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::Compiled;
-use crate::{Error, Result, scratch};
+use crate::{Error, Result, interrupt, scratch};
 
 /// A command line that makes IR text of one file.
 #[derive(Clone)]
@@ -47,6 +47,7 @@ impl<'a> Clang<'a> {
     }
 
     fn run(&self, language: &str, input: &OsStr, stdin: Stdio) -> Result<Compiled> {
+        interrupt::refuse_if_requested()?;
         let output = Command::new(&self.program)
             .args(&self.flags)
             .args(["-Qunused-arguments", "-emit-llvm", "-S", "-o", "-", "-x", language])

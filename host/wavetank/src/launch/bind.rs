@@ -175,12 +175,13 @@ impl Builder<'_> {
         let variable = source.variable(name)?;
         let mut set = || {
             let id = variables.buffer(variable).ok_or_else(|| Error::new("it has no storage in global memory"))?;
+            let used = self.memory.used_bytes(id).len();
             let (contents, bytes) = (Contents::of(value)?, self.memory.bytes_mut(id));
             let (wanted, given) = (bytes.len() as u64, contents.format.bytes());
             if wanted != given {
                 return Err(Error::new(format!("it has {wanted} bytes, but got {given}")));
             }
-            bytes.fill(0);
+            bytes[..used].fill(0);
             let pointers = contents.write(bytes)?;
             self.link(id, pointers)
         };

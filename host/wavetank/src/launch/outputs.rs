@@ -53,10 +53,10 @@ impl Outputs {
         for (id, target) in &self.0 {
             let write = |file: &File| npy::write(file, &bound.buffers.formats[id], bound.memory.bytes(*id));
             let file = stage(target, write).map_err(|cause| Error::io("write", target, cause))?;
-            staged.extend(file.map(|file| (file.into_temp_path(), target)));
+            staged.extend(file.map(|file| (file, target)));
         }
-        staged.into_iter().try_for_each(|(file, target)| {
-            file.persist(target).map_err(|failure| Error::io("write", target, failure.error))
-        })
+        staged
+            .into_iter()
+            .try_for_each(|(file, target)| file.commit(target).map_err(|cause| Error::io("write", target, cause)))
     }
 }

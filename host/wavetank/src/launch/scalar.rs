@@ -87,15 +87,6 @@ impl Scalar {
         Ok(())
     }
 
-    /// The bits of `index` as this type: wrapped for an integer, rounded for a float.
-    pub(super) fn bits_of_index(self, index: u64) -> u64 {
-        match self {
-            Self::Bool => index & 1,
-            Self::Float(kind) => float_bits(kind, index as f64),
-            _ => index,
-        }
-    }
-
     /// The number in `bytes`, if this is a floating-point type.
     pub fn float(self, bytes: &[u8]) -> Option<f64> {
         if let Self::Float(kind) = self { Some(float_value(kind, little_endian(bytes))) } else { None }

@@ -70,6 +70,13 @@ impl Value {
 pub enum Array {
     /// A NumPy `.npy` file.
     File(PathBuf),
+    /// A value, and then zeros.
+    Padded {
+        /// What comes first.
+        start: Box<Value>,
+        /// The size of the whole.
+        bytes: u64,
+    },
     /// Numbers made on the spot.
     Made {
         /// Their type.

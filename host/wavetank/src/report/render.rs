@@ -31,12 +31,26 @@ impl Render for Finding {
 impl Render for Error {
     fn render(&self, coloured: bool) -> String {
         let places = self.place.as_deref().map_or(&[][..], std::slice::from_ref);
-        let report = render(None, &self.message, places, &[], self.help.as_deref(), coloured);
+        let note = places.first().and_then(lookalike);
+        let report = render(None, &self.message, places, note.as_deref().as_slice(), self.help.as_deref(), coloured);
         match &self.transcript {
             Some(transcript) => format!("{}\n{report}", printable(transcript.trim_end())),
             None => report,
         }
     }
+}
+
+/// Names a character in the line at `place` that passes for a space, a quote or a minus, as pasted text often has.
+fn lookalike(place: &Place) -> Option<String> {
+    let text = place.text.clone().or_else(|| read_line(place))?;
+    let what = |character: char| match character {
+        '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{ad}' => Some("is invisible"),
+        '\u{2018}'..='\u{201f}' => Some("is not a plain quote"),
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => Some("is not a plain minus"),
+        _ => (character.is_whitespace() && !character.is_ascii()).then_some("is not a plain space"),
+    };
+    let (character, what) = text.chars().find_map(|character| Some((character, what(character)?)))?;
+    Some(format!("this line has the character U+{:04X}, which {what}", u32::from(character)))
 }
 
 /// `text` with the characters that a terminal would obey replaced by escapes.

@@ -9,11 +9,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Code;
-use crate::Result;
+use crate::{Result, files};
 
 const MAX_BYTES: u64 = 512 << 20;
 /// The size is looked at after one write in this many, as that takes a pass over the folder.
@@ -39,7 +38,8 @@ impl Cache {
             return Ok(code);
         }
         let code = compile()?;
-        let _ = fs::create_dir_all(folder).and_then(|()| write_whole(&path, |file| file.write_all(&code.to_bytes())));
+        let _ = fs::create_dir_all(folder)
+            .and_then(|()| files::replace(&path, |mut file| file.write_all(&code.to_bytes())));
         if key.is_multiple_of(WRITES_PER_TRIM) {
             let _ = trim(folder, MAX_BYTES);
         }
@@ -53,18 +53,11 @@ pub(super) fn digest(value: impl Hash) -> u128 {
     hasher.digest128()
 }
 
-/// Writes a file so that no other process sees a part of it.
-pub(super) fn write_whole(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-    let create = |path: &Path| File::create_new(path);
-    let mut staged: NamedTempFile = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;
-    write(staged.as_file_mut())?;
-    staged.persist(path).map(drop).map_err(|failure| failure.error)
-}
-
 /// Deletes the programs that were used longest ago, until the rest take at most `limit` bytes.
 fn trim(folder: &Path, limit: u64) -> io::Result<()> {
     let paths = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
-    let programs = paths.filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
+    // A part of a program, left by a process that was ended, ages out like a whole one.
+    let programs = paths.filter(|path| files::is_staged(path) || path.extension().is_some_and(|it| it == EXTENSION));
     let mut programs: Vec<_> = programs.filter_map(|path| Some((fs::metadata(&path).ok()?, path))).collect();
     programs.sort_by_key(|(metadata, _)| Reverse(metadata.modified().ok()));
     let mut kept = 0;

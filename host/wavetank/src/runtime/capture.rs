@@ -14,12 +14,12 @@ use wavetank_core::memory::layout::{SPACING, VARIABLES};
 use wavetank_frontend::Parameter;
 use wavetank_frontend::ir::{Variable, VariableId};
 
-use super::cache::{digest, write_whole};
+use super::cache::digest;
 use super::launch::pointer;
 use super::{Kernel, Settings};
 use crate::launch::write_bytes;
 use crate::sim::{Argument, BufferId, DeviceMemory, Dispatch};
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 const DATA: &str = "data";
 /// The most of a kernel's name that goes into a file's.
@@ -45,7 +45,7 @@ impl Launch<'_> {
         let save = || {
             fs::create_dir_all(folder.join(DATA))?;
             let text = [self.code(folder, settings)?, self.grid(), self.data(folder)?].concat().join("\n") + "\n";
-            write_whole(&path, |file| file.write_all(text.as_bytes()))
+            files::replace(&path, |mut file| file.write_all(text.as_bytes()))
         };
         save().map_err(|cause| Error::io("save launches in", folder, cause)).map(|()| path)
     }
@@ -54,7 +54,7 @@ impl Launch<'_> {
     fn code(&self, folder: &Path, settings: &Settings) -> io::Result<Vec<String>> {
         let module = self.kernel.module();
         for text in &module.code.texts {
-            write_once(&folder.join(&text.name), |file| file.write_all(text.text.as_bytes()))?;
+            write_once(&folder.join(&text.name), |mut file| file.write_all(text.text.as_bytes()))?;
         }
         let mut lines = vec!["version = 1".to_owned()];
         if let (Some(flags), [text]) = (&module.code.portable_flags, &module.code.texts[..])
@@ -63,7 +63,7 @@ impl Launch<'_> {
             lines.extend([format!("source = {}", json!(text.name)), format!("flags = {}", json!(flags))]);
         } else {
             let name = module.source.path();
-            write_once(&folder.join(name), |file| file.write_all(module.code.ir.as_bytes()))?;
+            write_once(&folder.join(name), |mut file| file.write_all(module.code.ir.as_bytes()))?;
             lines.push(format!("source = {}", json!(name)));
         }
         lines.push(format!("kernel = {}", json!(self.kernel.function().name)));
@@ -138,12 +138,16 @@ impl Launch<'_> {
         }
     }
 
-    /// The value that stands for a buffer's bytes, in quotes.
+    /// The value that stands for a buffer's bytes.
     fn contents(&self, buffer: BufferId, folder: &Path) -> io::Result<String> {
-        let bytes = &*self.relocated(self.memory.bytes(buffer));
+        let (whole, used) = (self.memory.bytes(buffer), self.memory.used_bytes(buffer));
+        let bytes = &*self.relocated(used);
         let name = format!("{DATA}/{:032x}.npy", digest(bytes));
         write_once(&folder.join(&name), |file| write_bytes(file, bytes))?;
-        Ok(format!("\"{name}\""))
+        Ok(match whole.len() {
+            all if all > used.len() => format!("{{ value = \"{name}\", bytes = {all} }}"),
+            _ => format!("\"{name}\""),
+        })
     }
 
     /// `bytes`, with their pointers into the module's variables moved to where a launch file has those: where only
@@ -173,7 +177,14 @@ impl Launch<'_> {
     }
 }
 
+/// Removes from a folder of captures the files that a program was writing when it was ended.
+pub fn tidy_captures(folder: &Path) {
+    let entries = [folder.into(), folder.join(DATA)].into_iter().flat_map(fs::read_dir).flatten().flatten();
+    // A file that cannot be removed spoils no capture.
+    entries.map(|entry| entry.path()).filter(|path| files::is_staged(path)).for_each(|path| _ = fs::remove_file(path));
+}
+
 /// Writes a file that is named by its contents, unless it is there.
-fn write_once(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-    if path.exists() { Ok(()) } else { write_whole(path, write) }
+fn write_once(path: &Path, write: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
+    if path.exists() { Ok(()) } else { files::replace(path, write) }
 }

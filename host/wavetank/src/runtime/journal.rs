@@ -20,12 +20,16 @@ use crate::{Error, Result};
 const RECORDS: &str = "records";
 /// One byte for each launch that was picked.
 const TICKETS: &str = "tickets";
+/// One byte for each Ctrl-C.
+const INTERRUPTS: &str = "interrupts";
 
 /// What a process has to say.
 #[derive(Debug, Deserialize, Serialize)]
 pub enum Record {
     /// It has launched its first kernel.
     Launched,
+    /// The process with this id is in a long launch of this kernel, or has come out of it.
+    Running(u32, Option<String>),
     /// Something is wrong.
     Report(Report),
 }
@@ -37,8 +41,10 @@ pub enum Severity {
     Fault,
     /// A limit was reached before an answer.
     Incomplete,
-    /// Something could not be done.
+    /// A kernel could not be run, checked or saved.
     Error,
+    /// A call failed as it might on a device, so the program's own status counts.
+    Declined,
     /// The user should know, though nothing is at fault.
     Warning,
 }
@@ -81,8 +87,8 @@ impl Report {
         Self { severity: Severity::Warning, text, data: json!(message), cause: message }
     }
 
-    pub(super) fn of_error(error: &Error) -> Self {
-        Self { cause: error.to_string(), severity: Severity::Error, text: error.render(true), data: json!(error) }
+    pub(super) fn of_error(error: &Error, severity: Severity) -> Self {
+        Self { cause: error.to_string(), severity, text: error.render(true), data: json!(error) }
     }
 }
 
@@ -119,6 +125,16 @@ impl Journal {
             // With nobody listening there is nothing to tell.
             let _ = self.append(&Record::Launched);
         }
+    }
+
+    pub(super) fn note_running(&self, kernel: Option<&str>) {
+        let _ = self.append(&Record::Running(std::process::id(), kernel.map(String::from)));
+    }
+
+    /// How often the user has pressed Ctrl-C.
+    pub(super) fn interrupts(&self) -> u64 {
+        let file = self.folder.as_ref().and_then(|folder| fs::metadata(folder.join(INTERRUPTS)).ok());
+        file.map_or(0, |file| file.len())
     }
 
     /// The number of the next picked launch, from 1 and over all processes, unless `most` have been handed out.
@@ -167,7 +183,7 @@ impl Reader {
     /// Starts a journal in `folder`.
     pub fn create(folder: &Path) -> Result<Self> {
         let create = || {
-            [RECORDS, TICKETS].iter().try_for_each(|name| fs::write(folder.join(name), ""))?;
+            [RECORDS, TICKETS, INTERRUPTS].iter().try_for_each(|name| fs::write(folder.join(name), ""))?;
             File::open(folder.join(RECORDS))
         };
         let records = BufReader::new(create().map_err(|cause| Error::io("write to", folder, cause))?);
@@ -182,6 +198,13 @@ impl Reader {
         }
         let record = serde_json::from_slice(&std::mem::take(&mut self.line));
         record.map(Some).map_err(|cause| Error::io("read", &self.folder, cause.into()))
+    }
+
+    /// Tells the launches that are running to stop.
+    pub fn interrupt(&self) -> Result<()> {
+        let path = self.folder.join(INTERRUPTS);
+        let written = File::options().append(true).open(&path).and_then(|mut file| file.write_all(b"."));
+        written.map_err(|cause| Error::io("write", &path, cause))
     }
 
     /// How many launches have been picked for checking or capture.

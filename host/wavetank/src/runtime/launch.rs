@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use wavetank_core::weak;
 use wavetank_frontend::{Parameter, ParameterKind, Reach};
 
+use super::vigil::Vigil;
 use super::{BUFFER, Kernel, Report, Runtime, capture, output};
 use crate::check::{CheckOptions, check};
 use crate::launch::{DEFAULT_SEED, Mode};
 use crate::report::{Finding, Kind};
 use crate::sim::{Argument, BufferId, DeviceMemory, Dispatch, Outcome, RunOptions};
-use crate::{Error, Result};
+use crate::{Error, Result, interrupt};
 
 /// Why a launch did not run to its end. The user has been told, and the program needs only an error code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,13 +30,19 @@ impl Runtime {
         let blame = |error: Error| self.complain(&error.about(format!("a launch of `{}`", kernel.name())));
         let mut memory = self.memory();
         name_buffers(kernel, dispatch, &mut memory);
+        let vigil = Vigil::new(&self.journal, kernel.name());
+        let look = |_, _| vigil.look();
+        let options = self.run_options(&look);
         let capture = match kernel.is_picked() {
-            true => self.examine(kernel, dispatch, &memory).map_err(blame).unwrap_or_default(),
+            true => self.examine(kernel, dispatch, &memory, options).map_err(blame).unwrap_or_default(),
             false => None,
         };
+        if interrupt::is_requested() {
+            return Err(Failure::Stopped(Kind::Limit));
+        }
         let (outcome, forgiven) =
-            self.run(kernel, dispatch, &mut memory).map_err(blame).map_err(|()| Failure::Refused)?;
-        drop(memory);
+            self.run(kernel, dispatch, &mut memory, options).map_err(blame).map_err(|()| Failure::Refused)?;
+        drop((vigil, memory));
 
         if !outcome.printed.is_empty() {
             output::print(&outcome.printed);
@@ -48,8 +55,14 @@ impl Runtime {
     }
 
     /// Gives the outcome, and the findings that did not stop the launch.
-    fn run(&self, kernel: &Kernel, dispatch: &Dispatch, memory: &mut DeviceMemory) -> Result<(Outcome, Vec<Finding>)> {
-        let (program, options) = (kernel.program()?, self.run_options());
+    fn run(
+        &self,
+        kernel: &Kernel,
+        dispatch: &Dispatch,
+        memory: &mut DeviceMemory,
+        options: RunOptions<'_>,
+    ) -> Result<(Outcome, Vec<Finding>)> {
+        let program = kernel.program()?;
         let outcome = match self.settings.mode {
             Mode::Fast => return program.run_forgiving(dispatch, memory, &options),
             Mode::Weak => {
@@ -61,17 +74,24 @@ impl Runtime {
         Ok((outcome?, Vec::new()))
     }
 
-    fn run_options(&self) -> RunOptions<'static> {
+    fn run_options<'a>(&self, progress: &'a (dyn Fn(u64, u64) + Sync)) -> RunOptions<'a> {
         let usual = RunOptions::default();
         RunOptions {
             threads: self.settings.threads.unwrap_or(usual.threads),
             max_steps: self.settings.max_steps,
+            progress: Some(progress),
             ..usual
         }
     }
 
     /// Captures and checks a launch if it is among the first, and says where it was saved. Memory stays as it is.
-    fn examine(&self, kernel: &Kernel, dispatch: &Dispatch, memory: &DeviceMemory) -> Result<Option<PathBuf>> {
+    fn examine(
+        &self,
+        kernel: &Kernel,
+        dispatch: &Dispatch,
+        memory: &DeviceMemory,
+        run: RunOptions<'_>,
+    ) -> Result<Option<PathBuf>> {
         let Some(number) = self.journal.ticket(self.settings.max_launches)? else { return Ok(None) };
         let buffers = reachable(kernel, dispatch, memory);
         let launch = capture::Launch { number, kernel, dispatch, memory, buffers: &buffers };
@@ -82,7 +102,7 @@ impl Runtime {
             .as_ref()
             .and_then(|folder| launch.save(folder, &self.settings).inspect_err(|error| self.complain(error)).ok());
         if self.settings.check {
-            let options = CheckOptions { run: self.run_options(), allow: &self.allowed, ..CheckOptions::default() };
+            let options = CheckOptions { run, allow: &self.allowed, ..CheckOptions::default() };
             let verdict = check(kernel.program()?, dispatch, &memory.copy_of(buffers)?, &options)?;
             self.report(kernel, verdict.findings().into_iter().chain(verdict.limit), &saved);
             self.warn(kernel, verdict.warnings);
@@ -135,14 +155,14 @@ fn reachable(kernel: &Kernel, dispatch: &Dispatch, memory: &DeviceMemory) -> BTr
         Argument::Value(bytes) => Some(&bytes[..]),
         Argument::Local(_) => None,
     });
-    let mut unread: Vec<&[u8]> = found.iter().map(|&id| memory.bytes(id)).chain(arguments).collect();
-    let ends = memory.buffers().map(|id| memory.address(id)..=memory.address(id) + memory.bytes(id).len() as u64);
-    let Some(span) = ends.reduce(|first, last| *first.start()..=*last.end()) else { return found };
+    let mut unread: Vec<&[u8]> = found.iter().map(|&id| memory.used_bytes(id)).chain(arguments).collect();
+    let Some((first, last)) = memory.buffers().next().zip(memory.buffers().next_back()) else { return found };
+    let span = memory.address(first)..=memory.address(last) + memory.bytes(last).len() as u64;
     while let Some(bytes) = unread.pop() {
         // Packed structs have pointers at any offset.
         let words = bytes.array_windows().map(|&word| u64::from_le_bytes(word)).filter(|word| span.contains(word));
         let new = words.filter_map(|word| memory.find(word)).filter(|&(id, _)| found.insert(id));
-        unread.extend(new.map(|(id, _)| memory.bytes(id)));
+        unread.extend(new.map(|(id, _)| memory.used_bytes(id)));
     }
     found
 }

@@ -12,6 +12,7 @@ mod launch;
 mod module;
 mod output;
 mod settings;
+mod vigil;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
@@ -20,8 +21,9 @@ use crate::compiler::{Compiler, Search};
 use crate::device::{Catalog, Device};
 use crate::report::Render;
 use crate::sim::DeviceMemory;
-use crate::{Error, Result, environment};
+use crate::{Error, Result, Scratch, environment};
 use cache::Cache;
+pub use capture::tidy_captures;
 pub use code::{Code, Stage, Text};
 pub use journal::{Journal, Reader, Record, Report, Severity};
 pub use launch::Failure;
@@ -58,6 +60,7 @@ impl Runtime {
         let device = catalog.with_settings(settings.overrides.clone()).device(&settings.device)?;
         let (cache, journal) = (Cache::new(settings.cache.clone()), Journal::new(settings.journal.clone()));
         let allowed = settings.allow.iter().map(|rule| rule.parse()).collect::<Result<_>>()?;
+        settings.journal.iter().for_each(|folder| Scratch::keep_in(folder));
         Ok(Self { device, settings, allowed, search, cache, journal, memory: Mutex::default() })
     }
 
@@ -71,9 +74,14 @@ impl Runtime {
         lock(&self.memory)
     }
 
-    /// Tells the user what an error code cannot, once however often it happens.
+    /// Tells the user that wavetank cannot run, check or save a kernel, once however often it happens.
     pub fn complain(&self, error: &Error) {
-        self.journal.report(Report::of_error(error));
+        self.journal.report(Report::of_error(error, Severity::Error));
+    }
+
+    /// Likewise, what an error code cannot say about a call that the program may have expected to fail.
+    pub fn explain(&self, error: &Error) {
+        self.journal.report(Report::of_error(error, Severity::Declined));
     }
 
     fn compiler(&self, flags: &[String]) -> Compiler {

@@ -1,6 +1,7 @@
 //! The files of an SDK, where builds expect those of ROCm.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -8,7 +9,7 @@ use std::{fs, io};
 use super::{SETTINGS, Sdk};
 use crate::compiler::hip;
 use crate::report::shell_word;
-use crate::{Error, Result};
+use crate::{Error, Result, files};
 
 const COMPILERS: [(&str, &str); 7] = [
     ("bin/hipcc", "hipcc"),
@@ -45,14 +46,24 @@ impl Sdk {
                 let message = format!("{} is in the way, and is no part of an SDK", self.folder.join(name).display());
                 return Err(Error::new(message).help("give `sdk` a folder of its own"));
             }
-        } else if exists(HEADERS.as_ref()) {
-            fs::remove_dir_all(self.folder.join(HEADERS)).map_err(cannot_write)?;
         }
         // The settings come first, so that an SDK that was cut short can be written again.
         let settings = File::Text(serde_json::to_string_pretty(self).map_err(Error::new)?);
         let mut all =
             [(Path::new(SETTINGS), &settings)].into_iter().chain(files.iter().map(|(name, file)| (&**name, file)));
-        all.try_for_each(|(name, file)| file.create(&self.folder.join(name))).map_err(cannot_write)
+        all.try_for_each(|(name, file)| file.create(&self.folder.join(name))).map_err(cannot_write)?;
+        self.remove_other_headers(&files).map_err(cannot_write)
+    }
+
+    /// Removes what an earlier SDK took from another set of headers.
+    fn remove_other_headers(&self, files: &BTreeMap<PathBuf, File>) -> io::Result<()> {
+        for entry in fs::read_dir(self.folder.join(HEADERS))? {
+            let entry = entry?;
+            if !files.contains_key(&Path::new(HEADERS).join(entry.file_name())) {
+                fs::remove_file(entry.path())?;
+            }
+        }
+        Ok(())
     }
 
     fn files(&self, wavetank: &Path, runtime: &Path) -> Result<BTreeMap<PathBuf, File>> {
@@ -90,15 +101,15 @@ impl Sdk {
 impl File {
     fn create(&self, path: &Path) -> io::Result<()> {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        // Writing to a link would change what it points at.
-        if path.symlink_metadata().is_ok() {
+        // A link cannot be made over a file, and a file must not take on what a link points at.
+        if matches!(self, Self::Link(_)) && path.symlink_metadata().is_ok() || path.is_symlink() {
             fs::remove_file(path)?;
         }
         match self {
-            Self::Text(text) => fs::write(path, text),
-            Self::Script(text) => {
-                fs::write(path, text).and_then(|()| fs::set_permissions(path, fs::Permissions::from_mode(0o755)))
-            }
+            Self::Text(text) => files::replace(path, |mut file| file.write_all(text.as_bytes())),
+            Self::Script(text) => files::replace(path, |mut file| {
+                file.write_all(text.as_bytes()).and_then(|()| file.set_permissions(fs::Permissions::from_mode(0o755)))
+            }),
             Self::Link(target) => symlink(target, path),
         }
     }

@@ -9,7 +9,7 @@ use super::arguments::Call;
 use super::bundle::{self, Entry, Form};
 use super::{Persona, Sdk, relocatable};
 use crate::compiler::hip;
-use crate::{Error, Result, Scratch};
+use crate::{Error, Result, Scratch, files};
 
 /// Gives the host's compiler the device code to embed.
 const BUNDLE: &str = "-fcuda-include-gpubinary";
@@ -155,7 +155,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    fs::write(path, bytes).map_err(|cause| Error::io("write", path, cause))
+    files::replace(path, |mut file| file.write_all(bytes)).map_err(|cause| Error::io("write", path, cause))
 }
 
 fn show(line: &str) {

@@ -19,6 +19,7 @@ const MAX_POPULATED_BYTES: usize = 1 << 30;
 /// Atomics need a buffer's host and device addresses to be equal modulo this.
 const ATOMIC_ALIGN: u64 = 8;
 const PAGE: usize = 4096;
+const LONG_RUN: usize = 16 * PAGE;
 /// How many freed buffers reports can still name.
 const FREED_REMEMBERED: usize = 256;
 
@@ -136,7 +137,7 @@ impl DeviceMemory {
         for id in buffers {
             let Buffer { name, storage, writable } = &self.buffers[&id.0];
             let mut buffer = Buffer::for_address(id.0, name.clone(), storage.bytes().len() as u64)?;
-            copy_pages(storage.bytes(), buffer.storage.bytes_mut(), |page, _| page != &[0; PAGE][..page.len()]);
+            copy_pages(storage.bytes(), buffer.storage.bytes_mut(), |page, _| !is_zero(page));
             copy.insert(id.0, Buffer { writable: *writable, ..buffer });
         }
         Ok(copy)
@@ -182,7 +183,7 @@ impl DeviceMemory {
     }
 
     /// Every buffer, by rising address.
-    pub fn buffers(&self) -> impl Iterator<Item = BufferId> {
+    pub fn buffers(&self) -> impl DoubleEndedIterator<Item = BufferId> {
         self.buffers.keys().map(|&address| BufferId(address))
     }
 
@@ -206,6 +207,14 @@ impl DeviceMemory {
     /// A buffer's contents.
     pub fn bytes(&self, id: BufferId) -> &[u8] {
         self.buffers[&id.0].storage.bytes()
+    }
+
+    /// A buffer's contents but for a long run of zeros at their end, such as a heap has. No word is cut in two.
+    pub fn used_bytes(&self, id: BufferId) -> &[u8] {
+        let bytes = self.bytes(id);
+        let pages = bytes.chunks(PAGE).rposition(|page| !is_zero(page)).map_or(0, |last| last + 1);
+        let used = if pages == 0 { 0 } else { pages * PAGE + size_of::<u64>() };
+        if used + LONG_RUN <= bytes.len() { &bytes[..used] } else { bytes }
     }
 
     /// A buffer's contents, to change.
@@ -242,6 +251,10 @@ impl DeviceMemory {
     pub(super) fn freed(&self, address: u64) -> Option<&str> {
         self.freed.iter().find(|(range, _)| range.contains(&address)).map(|(_, name)| name.as_str())
     }
+}
+
+fn is_zero(page: &[u8]) -> bool {
+    page == &[0; PAGE][..page.len()]
 }
 
 /// Copies only the pages that `differ`, so that those of a sparse buffer which hold zeros stay unbacked.

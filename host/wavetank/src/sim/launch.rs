@@ -8,6 +8,7 @@ use wavetank_core::launch::Grid;
 use wavetank_frontend::Parameter;
 
 use super::{BufferId, DeviceMemory, OutOfMemory, Simd};
+use crate::interrupt;
 use crate::report::Finding;
 
 /// The value of one kernel argument.
@@ -73,6 +74,13 @@ pub struct RunOptions<'a> {
     pub max_steps: Option<u64>,
     /// Told often, from any thread, how many workgroups have finished and how many there are.
     pub progress: Option<&'a (dyn Fn(u64, u64) + Sync)>,
+}
+
+impl RunOptions<'_> {
+    /// Whether a run must stop after `steps` instructions, at its limit or at Ctrl-C.
+    pub(super) fn stops_after(&self, steps: u64) -> bool {
+        self.max_steps.is_some_and(|most| steps > most) || interrupt::is_requested()
+    }
 }
 
 impl Default for RunOptions<'_> {

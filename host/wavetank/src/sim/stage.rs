@@ -12,6 +12,7 @@ use wavetank_frontend::lower::{Environment, printf as records};
 use super::storage::Storage;
 use super::{Argument, DeviceMemory, Dispatch, LdsMap, OutOfMemory, Outcome, Program, Standstill, Witness};
 use super::{argument_label, lds_overflow, printf};
+use crate::interrupt::{self, Deferral};
 use crate::{Error, Result};
 
 /// All that a driver needs to run the waves of one launch.
@@ -75,8 +76,11 @@ impl Program {
         }
         let regions: Vec<_> = regions.into_iter().map(|(_, region)| region).collect();
         let space = AddressSpace { regions: &regions, gds: Region::new(0, gds.bytes_mut()) };
-        let start = Instant::now();
+        let (start, deferral) = (Instant::now(), Deferral::new());
         let ending = driver(&Stage { program: self, launch, space })?;
+        if interrupt::is_requested() && matches!(ending, Ending::Limit { .. }) {
+            deferral.extend();
+        }
 
         let mut outcome = Outcome { seconds: start.elapsed().as_secs_f64(), ..Outcome::default() };
         self.render_printed(printed.bytes(), memory, &mut outcome);

@@ -7,6 +7,8 @@ mod advice;
 mod candidates;
 mod change;
 
+use std::collections::HashSet;
+
 use wavetank_core::legalizer::Scope;
 
 pub(super) use advice::explain;
@@ -17,8 +19,8 @@ pub(super) use change::{Change, amended};
 use super::diagnosis::{Case, Conflict, Key};
 use super::subject::Subject;
 use super::words::line;
-use crate::Result;
 use crate::sim::Program;
+use crate::{Result, interrupt};
 
 /// The most changes in one suggestion.
 const MOST_CHANGES: usize = 3;
@@ -34,18 +36,22 @@ pub(super) fn suggest(
     subject: &mut Subject<'_>,
     program: &Program,
     cases: &mut Vec<Case>,
-    known: &[Key],
+    known: &HashSet<Key>,
     seeds: &[u64],
 ) -> Result<()> {
-    let mut trials = affordable_trials(subject);
+    let mut trials = if interrupt::is_requested() { 0 } else { affordable_trials(subject) };
     // A race within a workgroup often causes others between workgroups, and seldom the reverse.
     cases.sort_by_key(|case| case.conflict.as_ref().is_some_and(|conflict| !conflict.same_workgroup));
     let mut index = 0;
     while let Some((case, later)) = cases.get_mut(index..).and_then(<[Case]>::split_first_mut) {
         index += 1;
         let Some(conflict) = case.conflict.as_ref().filter(|_| case.fix.is_empty()) else { continue };
+        if trials == 0 {
+            case.diagnosis.finding.notes.push(advice::unmended(conflict.same_workgroup, true));
+            continue;
+        }
         let others = seeds.iter().copied().take(EXTRA_SEEDS).filter(|&other| other != case.seed);
-        let (seeds, mut remaining) = (Vec::from_iter([case.seed].into_iter().chain(others)), Vec::new());
+        let (seeds, mut remaining) = (Vec::from_iter([case.seed].into_iter().chain(others)), HashSet::new());
         let is_acceptable = |key: &Key| *key != case.diagnosis.key && known.contains(key);
         let fix = search(program, conflict, &mut |changes| {
             let Some(left) = trials.checked_sub(1) else { return Ok(false) };
@@ -76,8 +82,8 @@ fn findings_of(
     trial: &Program,
     seeds: &[u64],
     is_acceptable: impl Fn(&Key) -> bool,
-) -> Result<Option<Vec<Key>>> {
-    let mut found = Vec::new();
+) -> Result<Option<HashSet<Key>>> {
+    let mut found = HashSet::new();
     for &seed in seeds {
         let inspection = subject.inspect(trial, seed)?;
         found.extend(subject.cases(trial, &inspection).into_iter().map(|case| case.diagnosis.key));
@@ -90,15 +96,15 @@ fn findings_of(
 
 /// Gives the fix of `case` to the `others` that it mends too. Those of its own kind become notes on it instead, and
 /// their keys are returned.
-fn share_fix<'a>(case: &mut Case, others: impl Iterator<Item = &'a mut Case>) -> Vec<Key> {
-    let (cause, mut folded) = (&mut case.diagnosis.finding, Vec::new());
+fn share_fix<'a>(case: &mut Case, others: impl Iterator<Item = &'a mut Case>) -> HashSet<Key> {
+    let (cause, mut folded) = (&mut case.diagnosis.finding, HashSet::new());
     for other in others {
         let finding = &mut other.diagnosis.finding;
         if finding.kind == cause.kind {
             let [a, b] = [0, 1].map(|side| line(&finding.places[side], cause.places.first()));
             let lines = if a == b { format!("on {a}") } else { format!("between {a} and {b}") };
             cause.notes.push(format!("the race {lines} has the same cause"));
-            folded.push(other.diagnosis.key.clone());
+            folded.insert(other.diagnosis.key.clone());
         } else {
             (finding.help, other.fix) = (cause.help.clone(), case.fix.clone());
         }

@@ -28,6 +28,9 @@ const WEAK_STEPS: u64 = 20_000_000;
 /// The transitions that they may really take. Waves that contend for a lock do far more in a weak run than in the first.
 const WEAK_TRANSITIONS: u64 = 20_000_000;
 
+/// Each race takes runs of its own, so only this many get them. The rest are reported with no word on their harm.
+const MOST_PROVOKED: usize = 32;
+
 /// The weak runs of one launch.
 pub(super) struct Hunt<'a, 'b> {
     subject: &'a mut Subject<'b>,
@@ -49,9 +52,9 @@ impl<'a, 'b> Hunt<'a, 'b> {
 
     /// Finds out whether each race of `cases` spoils a run.
     pub fn provoke(&mut self, cases: &mut [Case]) -> Result<()> {
-        let races = cases.iter().filter(|case| case.conflict.is_some()).count();
-        let schedules = self.schedules(races as u64);
-        for case in cases.iter_mut().filter(|_| !schedules.is_empty()) {
+        let races = Vec::from_iter(cases.iter_mut().filter(|case| case.conflict.is_some()).take(MOST_PROVOKED));
+        let schedules = self.schedules(races.len() as u64);
+        for case in races.into_iter().filter(|_| !schedules.is_empty()) {
             let Some(conflict) = &case.conflict else { continue };
             // What the kernel should give is what it gives once it is mended.
             let mended = if case.fix.is_empty() { None } else { self.result_of(&amended(self.program, &case.fix)?)? };

@@ -15,24 +15,29 @@ use wavetank::{Error, Result};
 /// How soon a finding is shown, or a signal passed on.
 const POLL: Duration = Duration::from_millis(100);
 
-/// Runs `command`, calling `look` now and then and once more at its end. Gives its status as a shell would.
-pub fn watch(mut command: Command, mut look: impl FnMut() -> Result<()>) -> Result<i32> {
+/// Runs `command`, calling `look` now and then and once more at its end, with whether the user has pressed
+/// Ctrl-C since. Gives its status as a shell would.
+pub fn watch(mut command: Command, mut look: impl FnMut(bool) -> Result<()>) -> Result<i32> {
     let program = PathBuf::from(command.get_program());
     let failed = |cause| Error::io("run", &program, cause);
     let mut child = command.spawn().map_err(failed)?;
     // The program decides whether a signal ends the run, so that the verdict is still given.
     let (mut signals, id) = (Signals::new([SIGHUP, SIGINT, SIGTERM]).map_err(failed)?, Pid::from_child(&child));
     let (sender, ending) = mpsc::channel();
-    thread::spawn(move || sender.send(child.wait()));
+    if let Err(cause) = thread::Builder::new().spawn(move || sender.send(child.wait())) {
+        _ = kill_process(id, Signal::KILL);
+        return Err(Error::new(cause).about("cannot start a thread"));
+    }
     loop {
         let ended = ending.recv_timeout(POLL);
-        look()?;
+        let pending = Vec::from_iter(signals.pending());
+        look(pending.contains(&SIGINT))?;
         if !matches!(ended, Err(RecvTimeoutError::Timeout)) {
             let status = ended.map_err(Error::new)?.map_err(failed)?;
             return Ok(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()));
         }
         // A terminal sends its interrupt to the program too.
-        for signal in signals.pending().filter(|&signal| signal != SIGINT).filter_map(Signal::from_named_raw) {
+        for signal in pending.into_iter().filter(|&signal| signal != SIGINT).filter_map(Signal::from_named_raw) {
             // It may have just ended.
             _ = kill_process(id, signal);
         }

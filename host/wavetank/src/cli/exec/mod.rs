@@ -6,18 +6,17 @@ mod summary;
 
 use std::ffi::OsString;
 use std::fs;
+use std::io;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{self, Path, PathBuf};
 use std::process::{self, Command};
-use std::{env, io};
 
 use clap::{ArgGroup, Args};
-use tempfile::TempDir;
 use wavetank::check::Allow;
 use wavetank::device::DEFAULT_DEVICE;
 use wavetank::launch::Mode;
-use wavetank::runtime::{Reader, Settings};
-use wavetank::{Error, Result};
+use wavetank::runtime::{Reader, Settings, tidy_captures};
+use wavetank::{Error, Result, Scratch};
 
 use super::options::DeviceOptions;
 use super::{Console, Status};
@@ -68,7 +67,7 @@ impl Exec {
     }
 
     fn supervise(self, console: &Console) -> Result<i32> {
-        let folder = TempDir::new().map_err(|cause| Error::io("write to", &env::temp_dir(), cause))?;
+        let folder = Scratch::new()?;
         let mut command = Command::new(&self.program[0]);
         command.args(&self.program[1..]);
         drivers::offer(&mut command, folder.path())?;
@@ -84,12 +83,16 @@ impl Exec {
 
         let mut journal = Reader::create(folder.path())?;
         let mut summary = Summary::default();
-        let status = child::watch(command, || {
+        let status = child::watch(command, |is_interrupted| {
+            if is_interrupted {
+                journal.interrupt()?;
+            }
             while let Some(record) = journal.poll()? {
                 summary.add(record, console);
             }
             Ok(())
         })?;
+        settings.capture.iter().for_each(|folder| tidy_captures(folder));
         summary.finish(&settings, journal.picked()?, status, console)
     }
 

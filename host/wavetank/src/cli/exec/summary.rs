@@ -1,6 +1,6 @@
 //! What the processes of a program have reported, and the verdict on the run.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use serde_json::json;
 use wavetank::Result;
@@ -14,6 +14,8 @@ pub struct Summary {
     causes: HashSet<String>,
     reports: Vec<Report>,
     launched: bool,
+    /// The kernel of each process that is in a long launch.
+    running: BTreeMap<u32, String>,
 }
 
 impl Summary {
@@ -21,6 +23,8 @@ impl Summary {
     pub fn add(&mut self, record: Record, console: &Console) {
         match record {
             Record::Launched => self.launched = true,
+            Record::Running(process, Some(kernel)) => _ = self.running.insert(process, kernel),
+            Record::Running(process, None) => _ = self.running.remove(&process),
             Record::Report(report) if self.causes.insert(report.cause.clone()) => {
                 if !console.json {
                     console.report(&report);
@@ -34,8 +38,18 @@ impl Summary {
     /// Says how the run went, given how many launches were `picked`, and returns the exit status.
     pub fn finish(self, settings: &Settings, picked: u64, program_status: i32, console: &Console) -> Result<i32> {
         let of = |severity| Vec::from_iter(self.reports.iter().filter(|it| it.severity == severity).map(|it| &it.data));
-        let [findings, limits, errors, warnings] =
-            [Severity::Fault, Severity::Incomplete, Severity::Error, Severity::Warning].map(of);
+        let [findings, limits, mut errors, declined, warnings] =
+            [Severity::Fault, Severity::Incomplete, Severity::Error, Severity::Declined, Severity::Warning].map(of);
+        let status = match program_status {
+            _ if !findings.is_empty() => Status::Fault as i32,
+            0 if !errors.is_empty() => Status::BadInput as i32,
+            0 if !limits.is_empty() => Status::Incomplete as i32,
+            own => own,
+        };
+        errors.extend(declined);
+        for kernel in self.running.values() {
+            console.warn(format!("a launch of `{kernel}` had not ended; --max-steps stops it and says where it is"));
+        }
         let examines = settings.check || settings.capture.is_some();
         if examines && !self.launched {
             console.warn("the program launched no kernel on wavetank's device");
@@ -64,6 +78,6 @@ impl Summary {
             ];
             console.remark(format!("wavetank: {}", parts.into_iter().flatten().collect::<Vec<_>>().join("; ")));
         }
-        Ok(if findings.is_empty() { program_status } else { Status::Fault as i32 })
+        Ok(status)
     }
 }

@@ -7,7 +7,7 @@ use crate::launch::scalar::parse_count;
 use crate::launch::{Array, Entry, Fill, Scalar, Value};
 use crate::{Error, Result};
 
-const KEYS: [&str; 5] = ["value", "type", "values", "packed", "pointers"];
+const KEYS: [&str; 6] = ["value", "type", "values", "packed", "bytes", "pointers"];
 
 pub(super) fn entry(node: Node) -> Result<Entry> {
     Ok(Entry { value: value(node)?, origin: Some(node.origin()) })
@@ -32,12 +32,16 @@ fn table(node: Node) -> Result<Value> {
         let position = KEYS.iter().position(|&key| key == field.key).ok_or_else(|| field.unknown(&KEYS))?;
         given[position] = Some(field.node);
     }
-    let [contents @ .., pointers] = given;
+    let [contents @ .., bytes, pointers] = given;
     let value = match contents {
         [Some(inner), None, None, None] => value(inner)?,
         [None, Some(scalar), Some(values), None] => Value::Array(array(scalar.parse(str::parse)?, values)?),
         [None, None, None, Some(fields)] => structure(fields, true)?,
         _ => return Err(node.blame(Error::new("expected just one of `value`, `packed`, and `type` with `values`"))),
+    };
+    let value = match bytes {
+        Some(bytes) => Value::Array(Array::Padded { start: Box::new(value), bytes: bytes.parse(parse_count)? }),
+        None => value,
     };
     match pointers {
         Some(pointers) => Ok(Value::Patched { value: Box::new(value), pointers: patches(pointers)? }),

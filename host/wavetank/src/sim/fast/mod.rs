@@ -143,7 +143,7 @@ impl<'a> Crew<'a> {
                 Next::Done => break None,
                 Next::Deadlock => break Some(Halt::Deadlock),
                 _ if self.stopped.load(Relaxed) => break None,
-                _ if self.options.max_steps.is_some_and(|most| steps > most) => break Some(Halt::Limit),
+                _ if self.options.stops_after(steps) => break Some(Halt::Limit),
                 Next::Yield => thread::yield_now(),
                 Next::Run => {}
             }

@@ -30,7 +30,7 @@ impl Stage<'_> {
                 _ if gives_up(observer) => Ending::Finished,
                 Next::Done => Ending::Finished,
                 Next::Deadlock => Ending::Deadlock(standstill()),
-                _ if options.max_steps.is_some_and(|most| steps > most) => Ending::Limit { steps, waves: standstill() },
+                _ if options.stops_after(steps) => Ending::Limit { steps, waves: standstill() },
                 Next::Run | Next::Yield => {
                     if let Some(progress) = options.progress {
                         progress(coordinator.dispatcher().retired(), launch.grid().workgroup_count());

@@ -131,10 +131,12 @@ fn advance(run: &mut Run<'_>, launch: &Launch<'_>, options: &RunOptions<'_>) -> 
     };
     loop {
         match run.advance(options.max_steps.unwrap_or(u64::MAX)) {
-            Ok(Progress::Running) => {}
+            Ok(Progress::Running) if !options.stops_after(run.steps()) => {}
             Ok(Progress::Finished) => return Ending::Finished,
             Ok(Progress::Deadlock) => return Ending::Deadlock(standstill(run)),
-            Ok(Progress::Limit) => return Ending::Limit { steps: run.steps(), waves: standstill(run) },
+            Ok(Progress::Running | Progress::Limit) => {
+                return Ending::Limit { steps: run.steps(), waves: standstill(run) };
+            }
             Err(fault) => return Ending::Fault(fault),
         }
         if let Some(progress) = options.progress {

@@ -91,7 +91,7 @@ fn run(
             Err(Stop::Fault(fault)) => return Ok(Ending::Fault(fault)),
             Err(Stop::OutOfSlots) => return Err(no_room()),
         }
-        if options.max_steps.is_some_and(|most| run.steps() > most) {
+        if options.stops_after(run.steps()) {
             run.settle(listener);
             return Ok(Ending::Limit { steps: run.steps(), waves: standstill(&mut run) });
         }

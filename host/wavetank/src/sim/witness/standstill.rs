@@ -9,6 +9,7 @@ use wavetank_core::launch::Launch;
 use wavetank_core::wave::{Read, WaveState};
 
 use super::Witness;
+use crate::interrupt;
 use crate::report::{Finding, Kind, Place, counted};
 use crate::sim::little_endian;
 
@@ -138,10 +139,14 @@ impl Witness<'_> {
     /// The notice that `waves` were stopped after `steps` instructions.
     pub fn limit(&self, steps: u64, waves: &Standstill) -> Finding {
         let all = self.dispatch.core_grid().workgroup_count();
-        let finding = Finding::new(Kind::Limit, format!("the kernel had not ended after {steps} instructions"));
+        let (what, help) = match interrupt::is_requested() {
+            true => ("was interrupted", "--max-steps N stops a kernel without waiting for that"),
+            false => ("had not ended", "if it is only slow, raise --max-steps"),
+        };
+        let finding = Finding::new(Kind::Limit, format!("the kernel {what} after {steps} instructions"));
         self.survey(finding, waves)
             .note(format!("{} of {} ended", waves.finished, counted(all, "workgroup")))
-            .help("if it is only slow, raise --max-steps")
+            .help(help)
     }
 
     /// Adds to `finding` where the waves are.

@@ -161,7 +161,7 @@ LAUNCHING = {
     "pack": "pack -o image.wti",
 }
 PROGRAMS = {
-    "opencl": ["launches", "buffers", "programs", "events", "queued"],
+    "opencl": ["launches", "buffers", "programs", "kernels", "events", "queued"],
     "hip": ["launches", "buffers", "streams", "graph"],
 }
 EXEC = {"exec": "exec", "exec-weak": "exec --mode weak", "exec-check": "exec --check"}

@@ -10,7 +10,7 @@ mod reach;
 mod signature;
 
 pub use error::Error;
-pub use lds::{LdsLayout, LdsPlanner, LdsVariable};
+pub use lds::{LdsLayout, LdsVariable};
 pub use lower::lower;
 pub use parse::{MAX_INTEGER_BITS, MAX_NESTING, MAX_VECTOR_LENGTH, parse};
 pub use reach::Reach;

@@ -120,6 +120,10 @@ fn visit_operand(operand: &Operand, visit: &mut impl FnMut(Reference)) {
 
 /// The functions that a pointer may lead to. Any kernel of the module may have stored that pointer.
 pub(crate) fn address_taken(module: &Module) -> impl Iterator<Item = FunctionId> {
+    module.address_taken.get_or_init(|| find_address_taken(module)).iter().copied()
+}
+
+fn find_address_taken(module: &Module) -> Vec<FunctionId> {
     let mut taken = Worklist::new(module.functions.len());
     let mut note = |reference| match reference {
         Reference::Address(function) if !module.functions[function.index()].is_kernel => taken.add(function.0),
@@ -130,5 +134,5 @@ pub(crate) fn address_taken(module: &Module) -> impl Iterator<Item = FunctionId>
     for variable in module.variables.iter().filter(|variable| !only_keeps_alive(variable)) {
         visit_initializer(variable, &mut note);
     }
-    taken.found.into_iter().map(FunctionId)
+    taken.found.into_iter().map(FunctionId).collect()
 }

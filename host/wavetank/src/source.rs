@@ -96,6 +96,10 @@ impl Source {
     /// The global variable called `name`, mangled or not.
     pub fn variable(&self, name: &str) -> Result<VariableId> {
         let variables = || (0..).map(VariableId).zip(&self.module.variables);
+        // Runtimes ask for each variable by its symbol, and demangling all the others each time is slow.
+        if let Some((id, _)) = variables().find(|(_, variable)| variable.name == name) {
+            return Ok(id);
+        }
         match Fit::best(name, variables().map(|(id, variable)| (id, variable.name.as_str())))[..] {
             [only] => Ok(only),
             [] => {

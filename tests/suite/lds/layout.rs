@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use wavetank_frontend::{LdsLayout, LdsPlanner};
+use wavetank_frontend::LdsLayout;
 
 use crate::parser::{assembly, function, parsed};
 use crate::support::kernel;
@@ -71,10 +71,9 @@ fn random_modules_match_llc() {
     for _ in 0..80 {
         let (text, stores) = random_module(&mut rng);
         let (module, assembly) = (parsed(&text), assembly(&text));
-        let mut planner = LdsPlanner::new(&module);
         for (number, stores) in stores.iter().enumerate() {
             let name = format!("k{number}");
-            let layout = planner.layout(function(&module, &name)).unwrap();
+            let layout = LdsLayout::of(&module, function(&module, &name)).unwrap();
             let (fixed_size, offsets) = llc_layout(&assembly, &name);
             assert_eq!((layout.fixed_size, stores.len()), (fixed_size, offsets.len()), "{name} of\n{text}");
             for (&index, offset) in stores.iter().zip(offsets) {

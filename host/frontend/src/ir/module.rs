@@ -1,6 +1,11 @@
 //! Modules, functions, global variables and source locations.
 
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
 use super::{AddressSpace, Instruction, Op, Operand, TypeId, Types, Value};
+use crate::{Error, LdsLayout};
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
@@ -47,6 +52,9 @@ pub struct Module {
     pub locations: Vec<Location>,
     /// The entries of `!llvm.printf.fmts`, unescaped as LLVM strings.
     pub printf_formats: Vec<Vec<u8>>,
+    /// These two take a pass over all the code, and each kernel needs them. They are worked out when first wanted.
+    pub(crate) address_taken: OnceLock<Vec<FunctionId>>,
+    pub(crate) lds_layouts: OnceLock<FxHashMap<FunctionId, Result<LdsLayout, Error>>>,
 }
 
 impl Module {

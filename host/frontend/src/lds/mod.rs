@@ -32,17 +32,21 @@ pub struct LdsVariable {
 }
 
 impl LdsLayout {
-    /// The layout for `kernel`. It depends on the whole module, so for many kernels use one [`LdsPlanner`].
+    /// The layout for `kernel`. It depends on the whole module, so the first call lays out every kernel.
     ///
     /// # Errors
-    /// As for [`LdsPlanner::layout`].
+    /// If one of its variables has an initial value or no size, or if they take 4 GiB or more.
     pub fn of(module: &Module, kernel: FunctionId) -> Result<Self, Error> {
-        LdsPlanner::new(module).layout(kernel)
+        let layouts = module.lds_layouts.get_or_init(|| {
+            let mut planner = LdsPlanner::new(module);
+            kernels(module).map(|kernel| (kernel, planner.layout(kernel))).collect()
+        });
+        layouts.get(&kernel).cloned().unwrap_or_else(|| LdsPlanner::new(module).layout(kernel))
     }
 }
 
 /// Lays out the kernels of a module, which it reads only once.
-pub struct LdsPlanner<'a> {
+struct LdsPlanner<'a> {
     module: &'a Module,
     graph: UseGraph<'a>,
     /// The variables that several kernels keep at the same addresses, so that shared functions need no look-up.
@@ -53,10 +57,10 @@ pub struct LdsPlanner<'a> {
 
 impl<'a> LdsPlanner<'a> {
     /// Finds out which kernels of `module` share which variables.
-    pub fn new(module: &'a Module) -> Self {
+    fn new(module: &'a Module) -> Self {
         let mut graph = UseGraph::new(module);
         let mut callers: FxHashMap<VariableId, Vec<FunctionId>> = FxHashMap::default();
-        for (kernel, _) in (0..).map(FunctionId).zip(&module.functions).filter(|(_, function)| function.is_kernel) {
+        for kernel in kernels(module) {
             for variable in graph.uses(kernel).through_calls {
                 callers.entry(variable).or_default().push(kernel);
             }
@@ -71,11 +75,7 @@ impl<'a> LdsPlanner<'a> {
         Self { module, graph, module_block, module_block_kernels }
     }
 
-    /// The layout for `kernel`.
-    ///
-    /// # Errors
-    /// If one of its variables has an initial value or no size, or if they take 4 GiB or more.
-    pub fn layout(&mut self, kernel: FunctionId) -> Result<LdsLayout, Error> {
+    fn layout(&mut self, kernel: FunctionId) -> Result<LdsLayout, Error> {
         let module = self.module;
         let uses = self.graph.uses(kernel);
         let mut used = [uses.own, uses.through_calls].concat();
@@ -101,6 +101,10 @@ impl<'a> LdsPlanner<'a> {
         let variable = |(id, offset)| LdsVariable { id, offset: offset as u32, size: size(module, id) as u32 };
         Ok(LdsLayout { fixed_size, variables: placed.into_iter().map(variable).collect() })
     }
+}
+
+fn kernels(module: &Module) -> impl Iterator<Item = FunctionId> {
+    (0..).map(FunctionId).zip(&module.functions).filter(|(_, function)| function.is_kernel).map(|(id, _)| id)
 }
 
 /// Wide enough that sums of sizes cannot overflow.

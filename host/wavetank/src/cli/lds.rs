@@ -10,7 +10,7 @@ use wavetank::sim::{LdsMap, lds_overflow};
 use wavetank::{Result, Source};
 use wavetank_core::shape::{Bottleneck, Shape};
 use wavetank_frontend::ir::FunctionId;
-use wavetank_frontend::{LdsLayout, LdsPlanner, ParameterKind, Signature};
+use wavetank_frontend::{LdsLayout, ParameterKind, Signature};
 
 use super::options::{DeviceOptions, Input, load};
 use super::table::Table;
@@ -41,9 +41,8 @@ impl Lds {
             (None, Some(_)) => source.kernels().collect(),
             (name, _) => vec![source.kernel(name)?],
         };
-        let mut planner = LdsPlanner::new(&source.module);
         let usage = |kernel| {
-            let layout = planner.layout(kernel).map_err(|cause| source.error(cause))?;
+            let layout = LdsLayout::of(&source.module, kernel).map_err(|cause| source.error(cause))?;
             Usage::of(&source, kernel, &layout, &launch, &device)
         };
         let usages = kernels.into_iter().map(usage).collect::<Result<Vec<_>>>()?;

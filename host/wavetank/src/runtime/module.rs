@@ -1,10 +1,11 @@
 //! Code that is loaded on the device, and its kernels.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use wavetank_frontend::ir::{Function, FunctionId, Module as Ir};
-use wavetank_frontend::{LdsPlanner, Reach, Signature};
+use wavetank_frontend::{LdsLayout, Reach, Signature};
 
 use super::cache::digest;
 use super::{BUFFER, Code, Runtime};
@@ -24,6 +25,8 @@ pub struct Module {
     pub(super) source: Arc<Source>,
     pub(super) variables: Variables,
     entries: Vec<Entry>,
+    /// The index in `entries` of each symbol.
+    indices: HashMap<String, usize>,
 }
 
 struct Entry {
@@ -47,7 +50,6 @@ impl Runtime {
         for text in code.texts.iter().chain(&code.headers) {
             source = source.with_original(Path::new(&text.name), &text.text);
         }
-        let mut planner = LdsPlanner::new(&source.module);
         let entry = |id: FunctionId| {
             let name = source.name(id).into_owned();
             let signature = Signature::of(&source.module, id)?;
@@ -56,15 +58,17 @@ impl Runtime {
                 id,
                 buffer_names: labels.map(|label| format!("{BUFFER} passed as {label} to `{name}`")).collect(),
                 signature,
-                static_lds: planner.layout(id)?.fixed_size,
+                static_lds: LdsLayout::of(&source.module, id)?.fixed_size,
                 picked: self.settings.picks(&source.module.functions[id.index()].name, &name),
                 name,
                 program: OnceLock::new(),
             })
         };
-        let entries = source.kernels().map(entry).collect::<Result<_, _>>().map_err(|cause| source.error(cause))?;
+        let entries: Vec<_> =
+            source.kernels().map(entry).collect::<Result<_, _>>().map_err(|cause| source.error(cause))?;
+        let indices = source.kernels().map(|id| source.module.functions[id.index()].name.clone()).zip(0..).collect();
         let variables = Variables::load(&source, &mut self.memory())?;
-        Ok(Arc::new(Module { runtime: self, code, source: Arc::new(source), variables, entries }))
+        Ok(Arc::new(Module { runtime: self, code, source: Arc::new(source), variables, entries, indices }))
     }
 }
 
@@ -81,8 +85,7 @@ impl Module {
 
     /// The kernel with exactly this symbol.
     pub fn kernel(self: &Arc<Self>, symbol: &str) -> Option<Kernel> {
-        let index = self.entries.iter().position(|entry| self.ir().functions[entry.id.index()].name == symbol)?;
-        Some(Kernel { module: self.clone(), index })
+        Some(Kernel { module: self.clone(), index: *self.indices.get(symbol)? })
     }
 
     /// The buffer of the global variable `name`, mangled or not.

@@ -183,7 +183,7 @@ impl DeviceMemory {
     }
 
     /// Every buffer, by rising address.
-    pub fn buffers(&self) -> impl DoubleEndedIterator<Item = BufferId> {
+    pub fn buffers(&self) -> impl DoubleEndedIterator<Item = BufferId> + ExactSizeIterator {
         self.buffers.keys().map(|&address| BufferId(address))
     }
 
@@ -233,10 +233,10 @@ impl DeviceMemory {
     }
 
     /// The buffers as the core sees them, by rising address.
-    pub(super) fn regions(&mut self) -> impl Iterator<Item = (u64, Region<'_>)> {
+    pub(super) fn regions(&mut self) -> impl Iterator<Item = Region<'_>> {
         self.buffers.iter_mut().map(|(&address, buffer)| match buffer.writable {
-            true => (address, Region::new(address, buffer.storage.bytes_mut())),
-            false => (address, Region::read_only(address, buffer.storage.bytes())),
+            true => Region::new(address, buffer.storage.bytes_mut()),
+            false => Region::read_only(address, buffer.storage.bytes()),
         })
     }
 

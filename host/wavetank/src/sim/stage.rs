@@ -67,14 +67,12 @@ impl Program {
         let mut printed = zeroed("the printf buffer", self.lowered().prints, records::BYTES)?;
         let mut gds = zeroed("GDS", self.uses_gds, self.shape().gds_bytes.into())?;
 
-        let mut regions: Vec<_> = memory.regions().collect();
-        for own in [
-            (layout::ARGUMENTS, Region::read_only(layout::ARGUMENTS, &arguments)),
-            (layout::PRINTF, Region::new(layout::PRINTF, printed.bytes_mut())),
-        ] {
-            regions.insert(regions.partition_point(|&(address, _)| address < own.0), own);
-        }
-        let regions: Vec<_> = regions.into_iter().map(|(_, region)| region).collect();
+        let mut regions = Vec::with_capacity(memory.buffers().len() + 2);
+        regions.extend(memory.regions());
+        // No buffer lies between these two.
+        let place = regions.partition_point(|region| region.addresses().start < layout::ARGUMENTS);
+        let own = [Region::read_only(layout::ARGUMENTS, &arguments), Region::new(layout::PRINTF, printed.bytes_mut())];
+        regions.splice(place..place, own);
         let space = AddressSpace { regions: &regions, gds: Region::new(0, gds.bytes_mut()) };
         let (start, deferral) = (Instant::now(), Deferral::new());
         let ending = driver(&Stage { program: self, launch, space })?;

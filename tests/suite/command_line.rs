@@ -23,3 +23,10 @@ fn a_command_for_one_device_refuses_a_list() {
         wavetank(["example", "saxpy", "--device", list]).refused(&["takes one device"]);
     }
 }
+
+#[test]
+fn a_launch_file_in_another_encoding_is_refused_at_its_line() {
+    let scratch = Scratch::new();
+    scratch.write("launch.toml", b"source = 'k.ll'\n# caf\xe9");
+    scratch.wavetank("run launch.toml").refused(&["launch.toml:2", "not UTF-8"]);
+}

@@ -8,6 +8,7 @@ use tempfile::NamedTempFile;
 
 use crate::compiler::Language;
 use crate::interrupt::{self, Deferral};
+use crate::report::Place;
 use crate::{Error, Result};
 
 /// Starts the name of a file that is still being written.
@@ -25,6 +26,25 @@ pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
     };
     let bytes = read().map_err(|cause| Error::io("read", path, cause))?;
     bytes.ok_or_else(|| Error::new(format!("{} is larger than the limit of {limit_mib} MiB", path.display())))
+}
+
+/// The same for a TOML file, which must be UTF-8.
+pub(crate) fn read_toml(path: &Path, limit_mib: u64) -> Result<String> {
+    String::from_utf8(read(path, limit_mib)?).map_err(|cause| {
+        let line = cause.as_bytes()[..cause.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
+        let place = Place::new(path, line as u32, 0);
+        Error::new("the file is not UTF-8 text").at(place).help("save it as UTF-8, as TOML requires")
+    })
+}
+
+/// Whether `path` ends in `extension`, in any letter case.
+pub(crate) fn has_extension(path: impl AsRef<Path>, extension: &str) -> bool {
+    path.as_ref().extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// `path` as a process in any other folder can use it, with no separator at its end.
+pub fn absolute(path: &Path) -> Result<PathBuf> {
+    Ok(std::path::absolute(path).map_err(|cause| Error::io("find", path, cause))?.components().collect())
 }
 
 /// A file for a command to write, found fit before a long run so that the run is not lost to a mistyped folder.
@@ -51,8 +71,7 @@ impl Destination {
 /// Refuses to write to a file whose name says that it is source code, a file that users write, or one of `others`.
 pub(crate) fn refuse_input(path: &Path, others: &[&str]) -> Result<()> {
     const WRITTEN_BY_USERS: [&str; 10] = ["toml", "litmus", "h", "hpp", "cuh", "inc", "c", "cc", "cpp", "py"];
-    let is = |kind: &&str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
-    if Language::of(path).is_ok() || WRITTEN_BY_USERS.iter().chain(others).any(is) {
+    if Language::of(path).is_ok() || WRITTEN_BY_USERS.iter().chain(others).any(|kind| has_extension(path, kind)) {
         let error = Error::new(format!("{} is named like an input, which would be overwritten", path.display()));
         return Err(error.help("give the output another extension"));
     }

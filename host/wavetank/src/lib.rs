@@ -42,6 +42,6 @@ pub mod sim;
 mod source;
 
 pub use error::{Error, Result, closest};
-pub use files::Destination;
+pub use files::{Destination, absolute};
 pub use scratch::Scratch;
 pub use source::{Source, plain_name};

@@ -39,7 +39,7 @@ use console::Console;
 
 /// Runs AMD GPU kernels with no GPU.
 #[derive(Parser)]
-#[command(version, after_help = EXIT_STATUSES)]
+#[command(version, after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -48,8 +48,11 @@ struct Cli {
     json: bool,
 }
 
-const EXIT_STATUSES: &str = "Exit status: 0 nothing wrong; 1 a fault in the kernel or policy; 2 bad usage or input; \
-                             3 a limit was reached before an answer.";
+const AFTER_HELP: &str = "\
+To see a first bug: wavetank example handoff --write && wavetank check handoff.toml
+
+Exit status: 0 nothing wrong; 1 a fault in the kernel or policy; 2 bad usage or input; 3 a limit was reached before \
+an answer.";
 
 #[derive(Subcommand)]
 enum Command {

@@ -57,7 +57,11 @@ impl DeviceOptions {
 
     /// The one device to run `launch` on.
     pub fn one(&self, launch: &Launch) -> Result<Device> {
-        let name = self.name(launch);
+        self.named(self.name(launch))
+    }
+
+    /// The device called `name`, which must not be a list.
+    pub fn named(&self, name: &str) -> Result<Device> {
         let is_list = name.eq_ignore_ascii_case("all") || name.contains(',');
         self.catalog()?.device(name).map_err(|error| {
             if !is_list {

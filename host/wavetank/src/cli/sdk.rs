@@ -1,7 +1,7 @@
 //! `wavetank sdk`: writes compilers and CMake files that build HIP programs for `exec`.
 
 use std::path::PathBuf;
-use std::{env, process};
+use std::process;
 
 use clap::Args;
 use serde_json::json;
@@ -11,7 +11,7 @@ use wavetank::report::shell_word;
 use wavetank::sdk::{self, Persona};
 use wavetank::{Error, Result};
 
-use super::exec::{HIP_RUNTIME, library};
+use super::exec::{HIP_RUNTIME, library, own_path};
 use super::{Console, Status};
 
 /// With the default device, this covers both wave sizes.
@@ -31,8 +31,7 @@ impl Sdk {
     pub fn run(self, console: &Console) -> Result<Status> {
         let names = self.device.unwrap_or(format!("{DEFAULT_DEVICE},{WAVE32_DEVICE}"));
         let sdk = sdk::Sdk::new(&self.folder, &tool_search(), &Catalog::new(&[], &plugin_path())?.devices(&names)?)?;
-        let wavetank = env::current_exe().map_err(|cause| Error::new(format!("cannot find this command: {cause}")))?;
-        sdk.write(&wavetank, &library(HIP_RUNTIME)?)?;
+        sdk.write(&own_path()?, &library(HIP_RUNTIME)?)?;
         if console.json {
             return console.print_json(&json!(sdk)).map(|()| Status::Success);
         }

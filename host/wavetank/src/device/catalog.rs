@@ -9,6 +9,7 @@ use wavetank_core::plugin::{Plugin, SYMBOL};
 
 use super::layers::{Layer, Layers};
 use super::{Device, Setting, builtin, library, processor};
+use crate::files::has_extension;
 use crate::{Error, Result, closest};
 
 /// The device of a command that names none.
@@ -201,7 +202,7 @@ fn is_known(name: &str) -> bool {
 }
 
 fn is_path(name: impl AsRef<Path>) -> bool {
-    name.as_ref().extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    has_extension(name, "toml")
 }
 
 /// Drops the parts of a target ID, as `rocminfo` prints it, that do not change how a kernel behaves here.

@@ -38,11 +38,7 @@ impl Layer {
 
     /// A user's file.
     pub fn read(path: &Path) -> Result<Self> {
-        let text = String::from_utf8(files::read(path, MAX_FILE_MIB)?).map_err(|cause| {
-            let before = String::from_utf8_lossy(&cause.as_bytes()[..cause.utf8_error().valid_up_to()]);
-            let place = Place::new(path, before.matches('\n').count() as u32 + 1, 0);
-            Error::new("the config is not UTF-8 text").at(place).help("save it as UTF-8, as TOML requires")
-        })?;
+        let text = files::read_toml(path, MAX_FILE_MIB)?;
         let file = fs::canonicalize(path).unwrap_or_else(|_| path.into());
         Ok(Self { path: path.into(), text: text.into(), file: Some(file) })
     }

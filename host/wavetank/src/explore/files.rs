@@ -19,7 +19,7 @@ pub fn find_tests(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let before = tests.len();
         for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
             let file = entry.map_err(|cause| Error::io("read", path, cause.into()))?.into_path();
-            if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("litmus")) && file.is_file() {
+            if files::has_extension(&file, "litmus") && file.is_file() {
                 tests.push(file);
             }
         }

@@ -28,6 +28,7 @@ use wavetank_core::shape::WaveSize;
 
 use crate::compiler::Target;
 use crate::device::Device;
+use crate::files::has_extension;
 use crate::sim::Program;
 use crate::{Error, Result, Source};
 pub use bind::Bound;
@@ -161,8 +162,4 @@ pub fn parse_wave_size(lanes: &str) -> Result<WaveSize> {
         "64" => Ok(WaveSize::Wave64),
         _ => Err(Error::new(format!("a wave has 32 or 64 lanes, not {lanes}"))),
     }
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::str::FromStr;
 
 use super::scalar::parse_count;
-use super::{Array, Fill, Scalar, Value, has_extension};
+use super::{Array, Fill, Scalar, Value};
+use crate::files::has_extension;
 use crate::{Error, Result};
 
 const FORMS: &str = "write `u32:5` or `f32:1.5` for a number, `f32[1024]` for a zeroed buffer, `in.npy` for a buffer \
@@ -22,7 +23,7 @@ impl Value {
     /// The value that `spec` spells. A file that it names is relative to `folder`.
     pub(super) fn parse(spec: &str, folder: &Path) -> Result<Self> {
         let spec = spec.trim();
-        if has_extension(spec.as_ref(), "npy") {
+        if has_extension(spec, "npy") {
             return Ok(Self::Array(Array::File(folder.join(spec))));
         }
         if let Some(target) = spec.strip_prefix('&') {

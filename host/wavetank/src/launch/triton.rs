@@ -6,6 +6,7 @@ use serde::Deserialize;
 use wavetank_frontend::ir::{Function, Module};
 
 use crate::device::processor;
+use crate::files::has_extension;
 use crate::report::Place;
 use crate::{Error, Result, files};
 
@@ -37,7 +38,7 @@ impl Metadata {
     /// The metadata of `ir`, if that is a `.llir` file with a `.json` file of the same name.
     pub fn beside(ir: &Path) -> Result<Option<Self>> {
         let path = ir.with_extension("json");
-        if !is_llir(ir) || !path.exists() {
+        if !has_extension(ir, "llir") || !path.exists() {
             return Ok(None);
         }
         let bytes = files::read(&path, MAX_MIB)?;
@@ -92,7 +93,7 @@ pub(crate) fn do_without_metadata(ir: &Path, module: &mut Module) -> Option<Stri
     let version = module.triple.split('-').next().and_then(|machine| machine.strip_prefix("amdgpu"));
     let compiled_for = version.and_then(|version| processor::find(&format!("gfx{}", version.replace('.', ""))));
     let mut is_tritons = false;
-    let has_marks = is_llir(ir) || module.variables.iter().any(|variable| variable.name == LDS_VARIABLE);
+    let has_marks = has_extension(ir, "llir") || module.variables.iter().any(|variable| variable.name == LDS_VARIABLE);
     for kernel in module.functions.iter_mut().filter(|function| function.is_kernel) {
         if kernel.attribute("target-cpu").is_none() {
             is_tritons = has_marks;
@@ -111,8 +112,4 @@ pub(crate) fn do_without_metadata(ir: &Path, module: &mut Module) -> Option<Stri
 fn set_attribute(function: &mut Function, key: &str, value: &str) {
     let others = function.attributes.iter().filter(|(name, _)| name != key).cloned();
     function.attributes = others.chain([(key.to_owned(), value.to_owned())]).collect();
-}
-
-fn is_llir(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("llir"))
 }

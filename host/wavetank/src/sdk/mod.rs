@@ -10,13 +10,13 @@ mod plan;
 mod relocatable;
 
 use std::fs;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::compiler::{Search, hip};
 use crate::device::Device;
-use crate::{Error, Result};
+use crate::{Error, Result, absolute};
 pub use arguments::Persona;
 
 /// Where an SDK keeps its [`Sdk`]. This file also marks a folder as ours to overwrite.
@@ -75,9 +75,4 @@ impl Sdk {
         let settings = fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
         settings.map_err(|cause| Error::io("read", &path, cause).help("write the SDK again with `wavetank sdk`"))
     }
-}
-
-fn absolute(path: &Path) -> Result<PathBuf> {
-    // Collecting drops a trailing separator.
-    Ok(path::absolute(path).map_err(|cause| Error::io("find", path, cause))?.components().collect())
 }

@@ -7,6 +7,7 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use wavetank::report::shell_word;
 use wavetank::{Error, Result};
 
 /// The library that stands in for `libamdhip64`.
@@ -42,16 +43,21 @@ fn offer_opencl(command: &mut Command, folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Where the `wavetank` command is.
+pub fn own_path() -> Result<PathBuf> {
+    env::current_exe().map_err(|cause| Error::new(format!("cannot find this command: {cause}")))
+}
+
 /// The runtime library `name`, which lies beside the `wavetank` command or in `../lib/wavetank`.
 pub fn library(name: &str) -> Result<PathBuf> {
     let file = format!("{DLL_PREFIX}{name}{DLL_SUFFIX}");
-    let command = env::current_exe().map_err(|cause| Error::new(format!("cannot find this command: {cause}")))?;
+    let command = own_path()?;
     let places = [command.with_file_name(&file), command.with_file_name("../lib/wavetank").join(&file)];
     places.iter().find(|path| path.is_file()).cloned().ok_or_else(|| {
         Error::new(format!("programs need {file}, which is not beside {}", command.display())).help(format!(
             "`cargo install` installs no libraries; in wavetank's source folder, run\n\
              cargo build --release --workspace && cp target/release/{file} {}",
-            shlex::try_quote(&command.with_file_name("").to_string_lossy()).unwrap_or_default()
+            shell_word(command.with_file_name(""))
         ))
     })
 }

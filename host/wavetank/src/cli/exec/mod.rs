@@ -8,7 +8,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::io;
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 
 use clap::{ArgGroup, Args};
@@ -16,11 +16,11 @@ use wavetank::check::Allow;
 use wavetank::device::DEFAULT_DEVICE;
 use wavetank::launch::Mode;
 use wavetank::runtime::{Reader, Settings, tidy_captures};
-use wavetank::{Error, Result, Scratch};
+use wavetank::{Error, Result, Scratch, absolute};
 
 use super::options::DeviceOptions;
 use super::{Console, Status};
-pub use drivers::{HIP_RUNTIME, library};
+pub use drivers::{HIP_RUNTIME, library, own_path};
 use summary::Summary;
 
 #[derive(Args)]
@@ -99,7 +99,7 @@ impl Exec {
     fn settings(&self, journal: &Path) -> Result<Settings> {
         let name = self.device.device.as_deref().unwrap_or(DEFAULT_DEVICE);
         // A mistake is reported here, and not as a missing platform in the program.
-        self.device.catalog()?.device(name)?;
+        self.device.named(name)?;
         self.allow.iter().try_for_each(|rule| rule.parse::<Allow>().map(drop))?;
         let usual = Settings::default();
         let absolute_all = |paths: &[PathBuf]| paths.iter().map(|path| absolute(path)).collect::<Result<_>>();
@@ -134,8 +134,4 @@ fn capture_folder(folder: &Path) -> Result<PathBuf> {
         Some(_) => Err(Error::new(format!("{} is not empty", folder.display())).help("give --capture a new folder")),
         None => absolute(folder),
     }
-}
-
-fn absolute(path: &Path) -> Result<PathBuf> {
-    path::absolute(path).map_err(|cause| Error::io("find", path, cause))
 }

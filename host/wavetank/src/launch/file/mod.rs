@@ -13,8 +13,9 @@ use std::sync::Arc;
 use toml::de::{DeTable, DeValue};
 
 use super::scalar::parse_count;
-use super::{Entry, Extent, Grid, Launch, Save, has_extension, parse_wave_size};
+use super::{Entry, Extent, Grid, Launch, Save, parse_wave_size};
 use crate::compiler::harmless_flag;
+use crate::files::has_extension;
 use crate::report::Place;
 use crate::{Error, Result, files};
 use node::{Field, Node};
@@ -30,12 +31,7 @@ const KEYS: [&str; 22] = [
 ];
 
 pub(super) fn read(path: &Path) -> Result<Launch> {
-    let bytes = files::read(path, MAX_MIB)?;
-    let text = str::from_utf8(&bytes).map_err(|cause| {
-        let line = bytes[..cause.valid_up_to()].split(|&byte| byte == b'\n').count();
-        Error::new(format!("{}:{line}: a launch file must be saved as UTF-8", path.display()))
-    })?;
-    parse(path, text)
+    parse(path, &files::read_toml(path, MAX_MIB)?)
 }
 
 pub(super) fn parse(path: &Path, text: &str) -> Result<Launch> {
@@ -106,7 +102,7 @@ fn threads(text: &str) -> Result<NonZeroUsize> {
 
 /// A name, or a list of them, of which those of config files are relative to the launch file.
 fn device(node: Node) -> Result<String> {
-    let resolved = |name: &str| match has_extension(name.as_ref(), "toml") {
+    let resolved = |name: &str| match has_extension(name, "toml") {
         true => node.folder().join(name).to_string_lossy().into_owned(),
         false => name.to_owned(),
     };

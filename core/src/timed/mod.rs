@@ -1,7 +1,7 @@
 //! Timed mode: every resident wave of a device, in the order of simulated time. `docs/timing.md` states the model.
 //!
 //! Values come from flat memory as an access issues, and time is kept beside them: each register has the cycle at
-//! which it is ready, each cache has tags, and each shared resource is a [pipe](pipe::Pipe). That lets a wave run
+//! which it is ready, each cache has tags, and each shared resource is a `Pipe`. That lets a wave run
 //! past the use of a load to the next load, as the compiler's scheduler would have arranged. Which caches an access
 //! skips, and what a fence waits for, writes back and invalidates, are the [`Machine`](crate::plugin::Machine)'s
 //! answers, as in the [hierarchy](crate::hierarchy).

@@ -1,7 +1,7 @@
 //! Every way that a litmus test can run on a device.
 //!
-//! A [`Subject`] is a test, lowered as any kernel is. For each [placement] of its waves, a [`World`] puts it on the
-//! core's model of the memory system, and the [search] tries every transition that the [reductions](reduce) leave.
+//! A [`Subject`] is a test, lowered as any kernel is. For each placement of its waves, a `World` puts it on the
+//! core's model of the memory system, and `search` tries every transition that the reductions in `reduce` leave.
 
 mod files;
 mod footprint;

@@ -41,11 +41,11 @@ impl Sdk {
         let files = self.files(wavetank, runtime)?;
         let cannot_write = |cause| Error::io("write to", &self.folder, cause);
         let exists = |name: &Path| self.folder.join(name).symlink_metadata().is_ok();
-        if !exists(SETTINGS.as_ref()) {
-            if let Some(name) = files.keys().map(PathBuf::as_path).chain([HEADERS.as_ref()]).find(|name| exists(name)) {
-                let message = format!("{} is in the way, and is no part of an SDK", self.folder.join(name).display());
-                return Err(Error::new(message).help("give `sdk` a folder of its own"));
-            }
+        if !exists(SETTINGS.as_ref())
+            && let Some(name) = files.keys().map(PathBuf::as_path).chain([HEADERS.as_ref()]).find(|name| exists(name))
+        {
+            let message = format!("{} is in the way, and is no part of an SDK", self.folder.join(name).display());
+            return Err(Error::new(message).help("give `sdk` a folder of its own"));
         }
         // The settings come first, so that an SDK that was cut short can be written again.
         let settings = File::Text(serde_json::to_string_pretty(self).map_err(Error::new)?);

@@ -27,7 +27,7 @@ const MOST_SHOWN: usize = 100;
     mut_arg("device", device_list),
     mut_arg("seed", |arg| arg.help("Try only this seed, after the first run")),
     mut_arg("threads", |arg| arg.help("Devices that are checked at once [default: one for each core]")),
-    mut_arg("mode", without_effect)
+    mut_args(without_effect(&["mode"]))
 )]
 pub struct Check {
     #[command(flatten)]

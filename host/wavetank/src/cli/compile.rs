@@ -10,7 +10,7 @@ use super::options::{DeviceOptions, Input, without_effect};
 use super::{Console, Status};
 
 #[derive(Args)]
-#[command(mut_arg("kernel", without_effect))]
+#[command(mut_args(without_effect(&["kernel"])))]
 pub struct Compile {
     #[command(flatten)]
     device: DeviceOptions,

@@ -33,10 +33,10 @@ pub fn device_list(device: Arg) -> Arg {
     device.value_name("DEVICES").help(help)
 }
 
-/// Keeps a shared option out of the help of a command on which it has no effect. It is still accepted, so that one
-/// launch can be given to any command.
-pub fn without_effect(option: Arg) -> Arg {
-    option.hide(true)
+/// Keeps shared options out of the help of a command on which they have no effect. They are still accepted, so that
+/// one launch can be given to any command.
+pub fn without_effect(fields: &[&str]) -> impl Fn(Arg) -> Arg {
+    |option| if fields.contains(&option.get_id().as_str()) { option.hide(true) } else { option }
 }
 
 impl DeviceOptions {

@@ -22,11 +22,7 @@ use super::{Console, Status};
 #[derive(Args)]
 #[command(
     mut_arg("device", device_list),
-    mut_arg("mode", without_effect),
-    mut_arg("seed", without_effect),
-    mut_arg("threads", without_effect),
-    mut_arg("max_steps", without_effect),
-    mut_arg("saves", without_effect)
+    mut_args(without_effect(&["mode", "seed", "threads", "max_steps", "saves"]))
 )]
 pub struct Pack {
     #[command(flatten)]

@@ -24,9 +24,7 @@ use super::{Console, Status};
 #[derive(Args)]
 #[command(
     mut_arg("device", device_list),
-    mut_arg("mode", without_effect),
-    mut_arg("seed", without_effect),
-    mut_arg("threads", without_effect)
+    mut_args(without_effect(&["mode", "seed", "threads"]))
 )]
 pub struct Profile {
     #[command(flatten)]

@@ -32,6 +32,8 @@ class Shape:
     first: str = ""  # Repeated at the kernel's start
     last: str = ""  # Repeated after the steps, and makes %w{j} of %w{i}
     outside: str = ""  # Repeated outside the kernel
+    once: str = ""  # Outside the kernel
+    end: str = ""  # Before the kernel returns
     attributes: str = ""
 
     def module(self, steps: int) -> str:
@@ -40,6 +42,7 @@ class Shape:
 
         return f"""target triple = "amdgcn-amd-amdhsa"
 {repeated(self.outside)}
+{self.once.format()}
 @tile = addrspace(3) global [64 x i32] poison
 define amdgpu_kernel void @k({GLOBAL} %out, {GLOBAL} %shared) {self.attributes} {{
 entry:
@@ -57,6 +60,7 @@ b0:
 %w0 = add i32 %v{steps}, 1
 {repeated(self.last)}
 store i32 %w{steps if self.last else 0}, {GLOBAL} %own
+{self.end.format(steps=steps)}
 ret void
 }}
 declare i32 @llvm.amdgcn.workitem.id.x()
@@ -104,6 +108,22 @@ SHAPES = {
     "functions": Shape(
         "%v{j} = call i32 @f{i}(i32 %v{i}, i32 %id)",
         outside="define i32 @f{i}(i32 %a, i32 %b) {{\n%m = mul i32 %a, %b\n%r = xor i32 %m, {i}\nret i32 %r\n}}",
+    ),
+    "call-chain": Shape(
+        MIX,
+        outside="define i32 @f{j}(i32 %a) {{\n%b = call i32 @f{i}(i32 %a)\n%r = add i32 %b, 1\nret i32 %r\n}}",
+        once="define i32 @f0(i32 %a) {{\nret i32 %a\n}}",
+        end="%deep = call i32 @f{steps}(i32 %id)\nstore volatile i32 %deep, ptr addrspace(1) %own",
+    ),
+    "nested-branches": Shape(
+        f"""{MIX}
+        %c{{i}} = icmp ne i32 %v{{j}}, -1
+        br i1 %c{{i}}, label %b{{j}}, label %join{{i}}
+        join{{j}}:
+        store volatile i32 %v{{i}}, {GLOBAL} %own
+        br label %join{{i}}
+        b{{j}}:""",
+        end="br label %join{steps}\njoin0:",
     ),
     "accesses": Shape(
         f"""%p{{i}} = getelementptr i8, {GLOBAL} %shared, i32 {{offset}}

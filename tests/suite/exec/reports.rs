@@ -138,3 +138,14 @@ fn ctrl_c_names_the_kernel_that_never_ends_and_stops_it_in_a_program_that_lives_
         assert_eq!(String::from_utf8_lossy(&output.stderr).matches(phrase).count(), 1, "{output:?}");
     }
 }
+
+#[test]
+fn a_full_disk_hides_no_finding_and_counts_no_lost_capture() {
+    let scratch = scratch();
+    exec(&scratch, "launcher build steps.cl ''").success();
+    let full = "env --ignore-signal=XFSZ prlimit --fsize=300 launcher build steps.cl ''";
+    exec(&scratch, &format!("{full} run overrun 1 1 1")).refused(&["error[out-of-bounds]", "there is no verdict"]);
+    let full = full.replace("300", "2000");
+    exec(&scratch, &format!("--capture saved {full} run bump 1 1 1")).refused(&["File too large", "saved 0 launches"]);
+    assert_eq!(fs::read_dir(scratch.path("saved/data")).unwrap().count(), 0);
+}

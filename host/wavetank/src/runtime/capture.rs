@@ -177,11 +177,13 @@ impl Launch<'_> {
     }
 }
 
-/// Removes from a folder of captures the files that a program was writing when it was ended.
-pub fn tidy_captures(folder: &Path) {
+/// Removes from a folder of captures the files that a program was writing when it was ended, and counts the launches.
+pub fn finish_captures(folder: &Path) -> u64 {
     let entries = [folder.into(), folder.join(DATA)].into_iter().flat_map(fs::read_dir).flatten().flatten();
+    let (staged, whole): (Vec<_>, Vec<_>) = entries.map(|entry| entry.path()).partition(|path| files::is_staged(path));
     // A file that cannot be removed spoils no capture.
-    entries.map(|entry| entry.path()).filter(|path| files::is_staged(path)).for_each(|path| _ = fs::remove_file(path));
+    staged.iter().for_each(|path| _ = fs::remove_file(path));
+    whole.iter().filter(|path| path.extension().is_some_and(|extension| extension == "toml")).count() as u64
 }
 
 /// Writes a file that is named by its contents, unless it is there.

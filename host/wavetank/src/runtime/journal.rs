@@ -155,7 +155,9 @@ impl Journal {
     }
 
     fn append(&self, record: &Record) -> io::Result<()> {
-        self.open(RECORDS)?.write_all(format!("{}\n", json!(record)).as_bytes())
+        let written = self.open(RECORDS)?.write_all(format!("{}\n", json!(record)).as_bytes());
+        // Even on a full disk, this tells `exec` that it has not heard everything.
+        written.inspect_err(|_| self.folder.iter().for_each(|folder| _ = fs::remove_file(folder.join(RECORDS))))
     }
 
     fn open(&self, name: &str) -> io::Result<File> {
@@ -198,6 +200,13 @@ impl Reader {
         }
         let record = serde_json::from_slice(&std::mem::take(&mut self.line));
         record.map(Some).map_err(|cause| Error::io("read", &self.folder, cause.into()))
+    }
+
+    /// Fails if a process could not write a record.
+    pub fn finish(&self) -> Result<()> {
+        let lost =
+            || Error::new(format!("reports could not be written to {}, so there is no verdict", self.folder.display()));
+        self.folder.join(RECORDS).exists().then_some(()).ok_or_else(lost)
     }
 
     /// Tells the launches that are running to stop.

@@ -23,7 +23,7 @@ use crate::report::Render;
 use crate::sim::DeviceMemory;
 use crate::{Error, Result, Scratch, environment};
 use cache::Cache;
-pub use capture::tidy_captures;
+pub use capture::finish_captures;
 pub use code::{Code, Stage, Text};
 pub use journal::{Journal, Reader, Record, Report, Severity};
 pub use launch::Failure;

@@ -1,5 +1,6 @@
 //! Running the user's program to its end.
 
+use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::Command;
@@ -21,13 +22,15 @@ pub fn watch(mut command: Command, mut look: impl FnMut(bool) -> Result<()>) -> 
     let program = PathBuf::from(command.get_program());
     let failed = |cause| Error::io("run", &program, cause);
     let mut child = command.spawn().map_err(failed)?;
-    // The program decides whether a signal ends the run, so that the verdict is still given.
-    let (mut signals, id) = (Signals::new([SIGHUP, SIGINT, SIGTERM]).map_err(failed)?, Pid::from_child(&child));
-    let (sender, ending) = mpsc::channel();
-    if let Err(cause) = thread::Builder::new().spawn(move || sender.send(child.wait())) {
+    let (id, (sender, ending)) = (Pid::from_child(&child), mpsc::channel());
+    let abandon = |what: &str, cause: io::Error| {
         _ = kill_process(id, Signal::KILL);
-        return Err(Error::new(cause).about("cannot start a thread"));
-    }
+        Error::new(cause).about(what)
+    };
+    // The program decides whether a signal ends the run, so that the verdict is still given.
+    let mut signals = Signals::new([SIGHUP, SIGINT, SIGTERM]).map_err(|cause| abandon("cannot hear signals", cause))?;
+    let waiter = thread::Builder::new().spawn(move || sender.send(child.wait()));
+    waiter.map_err(|cause| abandon("cannot start a thread", cause))?;
     loop {
         let ended = ending.recv_timeout(POLL);
         let pending = Vec::from_iter(signals.pending());

@@ -15,7 +15,7 @@ use clap::{ArgGroup, Args};
 use wavetank::check::Allow;
 use wavetank::device::DEFAULT_DEVICE;
 use wavetank::launch::Mode;
-use wavetank::runtime::{Reader, Settings, tidy_captures};
+use wavetank::runtime::{Reader, Settings, finish_captures};
 use wavetank::{Error, Result, Scratch, absolute};
 
 use super::options::DeviceOptions;
@@ -92,8 +92,9 @@ impl Exec {
             }
             Ok(())
         })?;
-        settings.capture.iter().for_each(|folder| tidy_captures(folder));
-        summary.finish(&settings, journal.picked()?, status, console)
+        let saved = settings.capture.as_deref().map_or(0, finish_captures);
+        journal.finish()?;
+        summary.finish(&settings, [journal.picked()?, saved], status, console)
     }
 
     fn settings(&self, journal: &Path) -> Result<Settings> {

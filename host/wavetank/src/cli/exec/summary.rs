@@ -35,8 +35,14 @@ impl Summary {
         }
     }
 
-    /// Says how the run went, given how many launches were `picked`, and returns the exit status.
-    pub fn finish(self, settings: &Settings, picked: u64, program_status: i32, console: &Console) -> Result<i32> {
+    /// Says how the run went, given how many launches were `picked` and `saved`, and returns the exit status.
+    pub fn finish(
+        self,
+        settings: &Settings,
+        [picked, saved]: [u64; 2],
+        program_status: i32,
+        console: &Console,
+    ) -> Result<i32> {
         let of = |severity| Vec::from_iter(self.reports.iter().filter(|it| it.severity == severity).map(|it| &it.data));
         let [findings, limits, mut errors, declined, warnings] =
             [Severity::Fault, Severity::Incomplete, Severity::Error, Severity::Declined, Severity::Warning].map(of);
@@ -61,17 +67,17 @@ impl Summary {
                 "device": settings.device,
                 "status": program_status,
                 "checked": if settings.check { picked } else { 0 },
-                "captured": if settings.capture.is_some() { picked } else { 0 },
+                "captured": saved,
                 "findings": findings,
                 "limits": limits,
                 "errors": errors,
                 "warnings": warnings,
             }))?;
         } else if examines || self.reports.len() > warnings.len() {
-            let launches = counted(picked, "launch");
+            let [checked, saved] = [picked, saved].map(|count| counted(count, "launch"));
             let parts = [
-                settings.check.then(|| format!("checked {launches} on {}", settings.device)),
-                settings.capture.as_ref().map(|folder| format!("saved {launches} in {}", folder.display())),
+                settings.check.then(|| format!("checked {checked} on {}", settings.device)),
+                settings.capture.as_ref().map(|folder| format!("saved {saved} in {}", folder.display())),
                 Some(counted(findings.len(), "finding")),
                 (!limits.is_empty()).then(|| format!("{} before an answer", counted(limits.len(), "limit"))),
                 (!errors.is_empty()).then(|| counted(errors.len(), "error")),

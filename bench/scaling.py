@@ -210,8 +210,8 @@ def program_arguments(wavetank: Path, program: str, what: str, mode: str, count:
             subprocess.run(["sdk/bin/hipcc", HERE / "scaling/hip.hip", "-o", program], check=True)
         else:
             subprocess.run(["gcc", HERE / "scaling/opencl.c", "-o", program, "-lOpenCL"], check=True)
-        # Fills the cache of compiled programs.
-        measure(wavetank, f"exec ./{program} launches 1")
+    # Fills the cache of compiled programs.
+    measure(wavetank, f"exec ./{program} {what} {count if what == 'kernels' else 1}")
     return f"{EXEC[mode]} --threads 1 ./{program} {what} {count}"
 
 
@@ -231,7 +231,7 @@ def cases(wavetank: Path, size: int) -> Iterator[Case]:
 def measure(wavetank: Path, arguments: str) -> tuple[float, float]:
     """The CPU seconds and the peak MiB of one run, with those of the processes that it starts."""
     # A child of this script would begin with the script's own peak.
-    command = ["/usr/bin/time", "-f", "%M", "-o", "peak", "prlimit", "--cpu=30", str(wavetank), *arguments.split()]
+    command = ["/usr/bin/time", "-f", "%M", "-o", "peak", "prlimit", "--cpu=120", str(wavetank), *arguments.split()]
     with open("log", "w") as log:
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log).pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):

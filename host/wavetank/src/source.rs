@@ -7,7 +7,7 @@ use wavetank_frontend::ir::{FunctionId, Location, LocationId, Module, VariableId
 
 use crate::compiler::{Compiler, Language, Target};
 use crate::launch::triton::{self, Metadata};
-use crate::report::{Place, listed};
+use crate::report::{Place, Text, listed};
 use crate::{Error, Result, files};
 
 const MAX_IR_MIB: u64 = 1024;
@@ -25,7 +25,7 @@ pub struct Source {
     /// Whether lines of the IR are lines of the file.
     is_ir_text: bool,
     /// The files that the IR was compiled from and that are not on disk, each with its text.
-    originals: Vec<(PathBuf, String)>,
+    originals: Vec<(PathBuf, Text)>,
 }
 
 impl Source {
@@ -46,7 +46,7 @@ impl Source {
 
     /// Has reports quote `text` for lines of `file`, which the IR was compiled from and is not on disk.
     pub fn with_original(mut self, file: &Path, text: &str) -> Self {
-        self.originals.push((file.to_owned(), text.to_owned()));
+        self.originals.push((file.to_owned(), Text::new(text.into())));
         self
     }
 
@@ -173,7 +173,7 @@ impl Source {
 
     fn place_of(&self, Location { file, line, column, function, .. }: &Location) -> Place {
         let original = self.originals.iter().find(|(name, _)| file.ends_with(name));
-        let text = original.and_then(|(_, text)| text.lines().nth(*line as usize - 1)).map(str::to_owned);
+        let text = original.and_then(|(_, text)| text.line(*line)).map(str::to_owned);
         // IR that names its source by a relative path may have been moved together with it.
         let beside = Some(self.path.with_file_name(file.as_os_str()).components().collect::<PathBuf>())
             .filter(|beside| text.is_none() && self.is_ir_text && !file.exists() && beside.exists());

@@ -11,6 +11,7 @@ mod words;
 pub use finding::{Finding, Kind, WorkItem};
 pub use place::Place;
 pub use quotes::Quotes;
+pub(crate) use quotes::Text;
 pub use render::{Render, printable};
 pub use words::{abridged, counted, shell_word};
 pub(crate) use words::{coordinates, listed};

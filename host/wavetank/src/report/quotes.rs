@@ -13,8 +13,9 @@ pub(super) const MAX_FILE_MIB: u64 = 256;
 #[derive(Default)]
 pub struct Quotes(HashMap<PathBuf, Text>);
 
-#[derive(Default)]
-struct Text {
+/// A text whose lines can be found at once.
+#[derive(Debug, Default)]
+pub(crate) struct Text {
     text: String,
     /// Where each line but the first starts.
     breaks: Vec<usize>,
@@ -30,9 +31,7 @@ impl Quotes {
 
     /// Line `number` of `file`, counted from 1.
     pub fn line(&self, file: &Path, number: u32) -> Option<&str> {
-        let Text { text, breaks } = self.0.get(file)?;
-        let start = if number == 1 { 0 } else { *breaks.get(number.checked_sub(2)? as usize)? };
-        text[start..].trim_start_matches('\u{feff}').lines().next()
+        self.0.get(file)?.line(number)
     }
 
     /// The line at `place`; empty if that is not known.
@@ -42,10 +41,20 @@ impl Quotes {
 }
 
 impl Text {
+    pub fn new(text: String) -> Self {
+        Self { breaks: text.match_indices('\n').map(|(newline, _)| newline + 1).collect(), text }
+    }
+
+    /// Line `number`, counted from 1.
+    pub fn line(&self, number: u32) -> Option<&str> {
+        let start = if number == 1 { 0 } else { *self.breaks.get(number.checked_sub(2)? as usize)? };
+        self.text[start..].trim_start_matches('\u{feff}').lines().next()
+    }
+
     /// A pipe would never end, so only regular files are opened.
     fn read(file: &Path) -> Option<Self> {
         let bytes = file.is_file().then(|| files::read(file, MAX_FILE_MIB).ok())??;
         let text = String::from_utf8(bytes).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into_owned());
-        Some(Self { breaks: text.match_indices('\n').map(|(newline, _)| newline + 1).collect(), text })
+        Some(Self::new(text))
     }
 }

@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::kernel::{CHUNK_LANES, Chunk, ConstantValue, Kernel};
+use crate::kernel::{Breadth, CHUNK_LANES, Chunk, ConstantValue, Kernel};
 use crate::shape::Shape;
-use crate::wave::Registers;
+use crate::wave::{Registers, Seat};
 
 /// The work-items of a launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
@@ -64,6 +64,7 @@ pub struct Launch<'a> {
     pub(crate) kernel: Kernel<'a>,
     pub(crate) grid: Grid,
     pub(crate) workgroups: [u32; 3],
+    pub(crate) has_partial_workgroups: bool,
     pub(crate) constants: &'a [Chunk],
     pub(crate) slot: SlotLayout,
 }
@@ -157,12 +158,27 @@ impl<'a> Launch<'a> {
             register_chunks: kernel.needs.deepest_frame as usize + Registers::frame_len(&kernel),
             stack_chunks: kernel.needs.private_bytes as usize / 4 * (lanes as usize / CHUNK_LANES),
         };
-        Ok(Self { kernel, grid, workgroups: grid.workgroups(), constants: &[], slot })
+        let has_partial_workgroups = (0..3).any(|axis| !grid.items[axis].is_multiple_of(grid.workgroup[axis]));
+        Ok(Self { kernel, grid, has_partial_workgroups, workgroups: grid.workgroups(), constants: &[], slot })
     }
 
     pub(crate) fn with_constants(self, arguments: &[u8], bank: &'a mut [Chunk]) -> Result<Self, LaunchError> {
-        fill_bank(&self.kernel, arguments, bank)?;
+        fill_bank(&self.kernel, self.seat_lanes(), arguments, bank)?;
         Ok(Self { constants: bank, ..self })
+    }
+
+    /// The lanes of a gang that each wave takes. A workgroup that is at most half a wave takes half as many.
+    #[inline(always)]
+    pub(crate) fn seat_lanes(&self) -> u32 {
+        let is_small = self.kernel.breadth == Breadth::Workgroups && self.grid.workgroup_size() <= 32;
+        // A matrix instruction uses every lane, active or not.
+        if is_small && self.kernel.matrices.is_empty() { 32 } else { self.kernel.wave_size.lanes() }
+    }
+
+    /// The waves that make a gang.
+    #[inline(always)]
+    pub(crate) fn gang_seats(&self) -> usize {
+        (Breadth::GANG_LANES / self.seat_lanes()) as usize
     }
 
     /// The storage that each resident workgroup needs.
@@ -186,7 +202,7 @@ impl<'a> Launch<'a> {
     }
 }
 
-fn fill_bank(kernel: &Kernel<'_>, arguments: &[u8], bank: &mut [Chunk]) -> Result<(), LaunchError> {
+fn fill_bank(kernel: &Kernel<'_>, seat_lanes: u32, arguments: &[u8], bank: &mut [Chunk]) -> Result<(), LaunchError> {
     let needed = Launch::constant_chunks(kernel);
     bank.get_mut(..needed).ok_or(LaunchError::ShortStorage { needed })?.fill(Chunk::default());
     let bank = Registers::of_bank(kernel, bank);
@@ -200,8 +216,11 @@ fn fill_bank(kernel: &Kernel<'_>, arguments: &[u8], bank: &mut [Chunk]) -> Resul
                 set(0, bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)));
             }
             ConstantValue::Lanes { table } => {
-                let values = kernel.lane_tables[table as usize].into_iter().take(kernel.wave_size.lanes() as usize);
-                values.enumerate().for_each(|(lane, value)| set(lane, value.into()));
+                for first in (0..kernel.breadth.lanes(kernel.wave_size)).step_by(seat_lanes as usize) {
+                    let seat = bank.in_seat(kernel, Seat { first: first as u16, lanes: seat_lanes as u16 });
+                    let values = kernel.lane_tables[table as usize].into_iter().take(seat_lanes as usize).enumerate();
+                    values.for_each(|(lane, value)| seat.write(constant.dst, constant.width, lane, value.into()));
+                }
             }
             ConstantValue::Computed { op, width, src } => {
                 let mut operands = [0; 3];

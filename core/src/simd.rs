@@ -12,8 +12,10 @@ use crate::kernel::CHUNK_LANES;
 
 /// Whether the target may have vector instructions. Without them, the shortcuts that are built on them only cost
 /// flash, and are left out.
-pub(crate) const HAS_VECTORS: bool =
-    cfg!(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128"));
+pub(crate) const HAS_VECTORS: bool = cfg!(all(
+    any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128"),
+    target_endian = "little"
+));
 
 /// Evaluates `$body` with `$simd` bound to the token of `$level`. Levels below AVX2 and NEON share the
 /// portable code, which keeps the build short.
@@ -39,6 +41,14 @@ pub(crate) use with_simd;
 #[inline(always)]
 pub(crate) fn nonzero_lanes<S: Simd>(simd: S, lanes: [u32; CHUNK_LANES]) -> u16 {
     !u32x16::simd_from(simd, lanes).simd_eq(0).to_bitmask() as u16
+}
+
+/// One bit for each of 64 booleans.
+#[inline(always)]
+pub(crate) fn true_lanes<S: Simd>(simd: S, [a, b, c, d]: [[u32; CHUNK_LANES]; 4]) -> u64 {
+    let low = simd.narrow_u32x16(u32x16::simd_from(simd, a), u32x16::simd_from(simd, b));
+    let high = simd.narrow_u32x16(u32x16::simd_from(simd, c), u32x16::simd_from(simd, d));
+    simd.narrow_u16x32(low, high).simd_ne(0).to_bitmask()
 }
 
 /// `new` in the lanes whose bit of `mask` is set, and `old` in the rest.

@@ -80,13 +80,12 @@ macro_rules! at_width {
     }};
 }
 
-/// Runs one row over a wave.
+/// Runs one row over some lanes.
 macro_rules! over_lanes {
-    (simd, $registers:ident, $active:ident, $dst:ident, $src:ident, ($($name:ident: $ty:ty),*) -> $result:ty = $body:expr) => {{
-        let [$($name),*, ..] = $src;
-        $(let $name = $registers.source::<<$ty as Lane>::Bits>($name);)*
-        $registers.fill($dst, $active, #[inline(always)] |chunk| {
-            $(let $name = $name.chunk(chunk);)*
+    (simd, $lanes:ident, $dst:ident, $src:ident, ($($name:ident: $ty:ty),*) -> $result:ty = $body:expr) => {{
+        let &[$($name),*, ..] = $src;
+        let sources = ($($lanes.registers.source::<<$ty as Lane>::Bits>($name),)*);
+        $lanes.fill($dst, sources, #[inline(always)] |_, ($($name,)*)| {
             let mut results = [0; CHUNK_LANES];
             for (lane, result) in results.iter_mut().enumerate() {
                 $(let $name = <$ty as Lane>::decode($name[lane]);)*
@@ -95,11 +94,11 @@ macro_rules! over_lanes {
             results
         })
     }};
-    (serial, $registers:ident, $active:ident, $dst:ident, $src:ident, ($($name:ident: $ty:ty),*) -> $result:ty = $body:expr) => {{
-        let [$($name),*, ..] = $src;
-        $(let $name = $registers.source::<<$ty as Lane>::Bits>($name);)*
-        $registers.fill_active($dst, $active, #[inline(always)] |lane| {
-            $(let $name = <$ty as Lane>::decode($name.lane(lane));)*
+    (serial, $lanes:ident, $dst:ident, $src:ident, ($($name:ident: $ty:ty),*) -> $result:ty = $body:expr) => {{
+        let &[$($name),*, ..] = $src;
+        $(let $name = $lanes.registers.source::<<$ty as Lane>::Bits>($name);)*
+        $lanes.fill_active($dst, #[inline(always)] |at, lane| {
+            $(let $name = <$ty as Lane>::decode($name.lane_at(at, lane));)*
             <$result as Lane>::encode($body)
         })
     }};
@@ -153,19 +152,14 @@ macro_rules! operations {
                 )*)*}
             }
 
-            /// Computes at least the active lanes of `dst`, in each of `waves`.
+            /// Computes at least the active `lanes` of `dst`.
             #[inline(always)]
-            pub(crate) fn execute(self, width: Width, waves: &[Lanes<'_>], dst: Reg, src: &[Reg; 3]) {
+            pub(crate) fn execute(self, width: Width, lanes: &Lanes<'_>, dst: Reg, src: &[Reg; 3]) {
                 match self {$($(
                     Self::$op => at_width!(
                         $widths,
                         width,
-                        {
-                            let src = *src;
-                            for &Lanes { registers, active } in waves {
-                                over_lanes!($style, registers, active, dst, src, ($($name: $ty),*) -> $result = $body);
-                            }
-                        }
+                        over_lanes!($style, lanes, dst, src, ($($name: $ty),*) -> $result = $body)
                     ),
                 )*)*}
             }

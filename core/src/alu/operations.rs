@@ -1,4 +1,5 @@
-//! What each ALU operation means. Adding one is a row here and a use in the front end.
+//! What each ALU operation means. Adding one is a row here and a use in the front end. Images name an operation
+//! by its place in the table, so a new one goes last.
 
 use num_traits::Float;
 
@@ -134,7 +135,21 @@ operations! {
     serial fixed {
         UDiv64(a: u64, b: u64) -> u64 = a.checked_div(b).unwrap_or(u64::MAX);
         SDiv64(a: i64, b: i64) -> i64 = if b == 0 { -1 } else { a.wrapping_div(b) };
-        UMulHigh64(a: u64, b: u64) -> u64 = ((u128::from(a) * u128::from(b)) >> 64) as u64;
+    }
+
+    simd fixed {
+        UMulHigh64(a: u64, b: u64) -> u64 = high_product(a, b);
+    }
+
+    serial fixed {
         TrigPreop(a: f64, segment: u32) -> f64 = transcendental::two_over_pi_segment(a, segment);
     }
+}
+
+/// The high half of a 128-bit product, from the 32-bit products that vector instructions have.
+#[inline(always)]
+fn high_product(a: u64, b: u64) -> u64 {
+    let [(a_low, a_high), (b_low, b_high)] = [(a & 0xffff_ffff, a >> 32), (b & 0xffff_ffff, b >> 32)];
+    let middle = a_high * b_low + ((a_low * b_low) >> 32);
+    a_high * b_high + (middle >> 32) + ((a_low * b_high + (middle & 0xffff_ffff)) >> 32)
 }

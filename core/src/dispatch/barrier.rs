@@ -31,6 +31,13 @@ impl Barrier {
         self.settle(self.arrived() | 1 << wave);
     }
 
+    /// Forgets who has arrived. Returns how many waves it waits for.
+    #[inline(always)]
+    pub(super) fn restart(&mut self) -> u32 {
+        self.settle(0);
+        self.live.count_ones()
+    }
+
     /// Stops waiting for a wave that has ended.
     #[inline(always)]
     pub(super) fn leave(&mut self, wave: u32) {

@@ -56,7 +56,7 @@ impl<'a> Dispatcher<'a> {
         units.fill(Unit::default());
         let (waves, lds_bytes) = (launch.slot.waves as u32, launch.slot.lds_bytes);
         let capacity = units.len() as u64 * u64::from(shape.occupancy(waves, lds_bytes).workgroups);
-        let workgroups = launch.grid.workgroup_count();
+        let (workgroups, lds_bytes) = (launch.grid.workgroup_count(), shape.lds_reservation(lds_bytes));
         let (dispatched, retired, cursor, sequence) = (0, 0, 0, (0, 1));
         Self { shape: *shape, units, waves, lds_bytes, workgroups, capacity, dispatched, retired, cursor, sequence }
     }
@@ -73,11 +73,14 @@ impl<'a> Dispatcher<'a> {
     }
 
     /// Places the next workgroup on the next unit, round-robin, that has room for it.
+    #[inline]
     pub fn dispatch(&mut self) -> Option<Placement> {
         if !self.can_dispatch() {
             return None;
         }
-        let (index, lds) = (self.cursor..self.units.len()).chain(0..self.cursor).find_map(|index| {
+        let count = self.units.len();
+        let (index, lds) = (self.cursor..self.cursor + count).find_map(|index| {
+            let index = if index < count { index } else { index - count };
             let unit = &mut self.units[index];
             let waves = Some(unit.waves + self.waves).filter(|&waves| waves <= self.shape.waves_per_unit)?;
             let lds = unit.lds.reserve(&self.shape, self.lds_bytes)?;
@@ -91,6 +94,7 @@ impl<'a> Dispatcher<'a> {
     }
 
     /// Takes back what a finished workgroup held.
+    #[inline]
     pub fn retire(&mut self, placement: Placement) {
         let unit = &mut self.units[placement.unit as usize];
         unit.waves -= self.waves;

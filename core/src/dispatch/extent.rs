@@ -20,13 +20,34 @@ const FRACTION_BITS: u32 = 21;
 impl Extent {
     pub(super) const NONE: Self = Self { id: [0; 3], size: [0; 3], reciprocals: [0; 4] };
 
-    /// Becomes the extent of the workgroup with this number in dispatch order.
-    pub(super) fn move_to(&mut self, launch: &Launch<'_>, workgroup: u64) {
-        let [across, down, _] = launch.workgroups.map(u64::from);
+    /// The position of the workgroup with this number in dispatch order.
+    #[inline(always)]
+    pub(super) fn id_of(launch: &Launch<'_>, workgroup: u64) -> [u32; 3] {
+        let (across, down) = (u64::from(launch.workgroups[0]), u64::from(launch.workgroups[1]));
+        if workgroup < across {
+            return [workgroup as u32, 0, 0];
+        }
         let row = workgroup / across;
-        self.id = [workgroup % across, row % down, row / down].map(|id| id as u32);
+        [(workgroup % across) as u32, (row % down) as u32, (row / down) as u32]
+    }
+
+    #[inline(always)]
+    fn size_at(launch: &Launch<'_>, id: [u32; 3]) -> [u32; 3] {
         let (items, whole) = (launch.grid.items, launch.grid.workgroup);
-        let size = [0, 1, 2].map(|axis| whole[axis].min(items[axis] - self.id[axis] * whole[axis]));
+        let size = |axis: usize| whole[axis].min(items[axis] - id[axis] * whole[axis]);
+        [size(0), size(1), size(2)]
+    }
+
+    /// Whether the workgroup with this number has the same size.
+    #[inline(always)]
+    pub(crate) fn is_like(&self, launch: &Launch<'_>, workgroup: u64) -> bool {
+        !launch.has_partial_workgroups || self.size == Self::size_at(launch, Self::id_of(launch, workgroup))
+    }
+
+    /// Becomes the extent of the workgroup with this number.
+    pub(super) fn move_to(&mut self, launch: &Launch<'_>, workgroup: u64) {
+        self.id = Self::id_of(launch, workgroup);
+        let size = Self::size_at(launch, self.id);
         if size != self.size {
             let [x, y, z] = size;
             self.size = size;

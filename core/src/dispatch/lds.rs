@@ -25,8 +25,8 @@ pub struct LdsChunk {
 
 #[derive(Clone, Copy)]
 pub(super) enum LdsEvent {
-    WaveStarted,
-    WaveEnded,
+    WavesStarted(u32),
+    WavesEnded(u32),
 }
 
 impl LdsChunk {
@@ -49,10 +49,10 @@ impl LdsChunk {
     pub(super) fn handle(&mut self, event: LdsEvent) {
         use {LdsEvent::*, LdsState::*};
         self.state = match (self.state, event) {
-            (Reserved, WaveStarted) => Held { waves: 1 },
-            (Held { waves }, WaveStarted) => Held { waves: waves + 1 },
-            (Held { waves: 1 }, WaveEnded) => Freed,
-            (Held { waves }, WaveEnded) => Held { waves: waves - 1 },
+            (Reserved, WavesStarted(waves)) => Held { waves },
+            (Held { waves }, WavesStarted(more)) => Held { waves: waves + more },
+            (Held { waves }, WavesEnded(ended)) if ended == waves => Freed,
+            (Held { waves }, WavesEnded(ended)) => Held { waves: waves - ended },
             // No wave ends before it starts, or starts after its workgroup has ended.
             (state @ (Reserved | Freed), _) => state,
         };
@@ -66,14 +66,15 @@ pub struct LdsPool {
 }
 
 impl LdsPool {
-    /// Reserves at least `bytes`, if that much is left.
+    /// Reserves `bytes`, a whole number of granules, if that much is left.
+    #[inline]
     pub fn reserve(&mut self, shape: &Shape, bytes: u32) -> Option<LdsChunk> {
-        let bytes = shape.lds_reservation(bytes);
         self.reserved = self.reserved.checked_add(bytes).filter(|&total| total <= shape.lds_per_unit)?;
         Some(LdsChunk { bytes, state: LdsState::Reserved })
     }
 
     /// Takes back a chunk that its last wave has freed.
+    #[inline]
     pub fn reclaim(&mut self, chunk: LdsChunk) {
         debug_assert_eq!(chunk.state, LdsState::Freed);
         self.reserved -= chunk.bytes;

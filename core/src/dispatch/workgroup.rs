@@ -46,12 +46,23 @@ impl Workgroup {
         wave.state() == WaveState::Running
     }
 
+    /// Ends all its waves, and becomes the workgroup of `next`, which has as many. Returns what it held.
+    #[inline(always)]
+    pub(crate) fn replace(&mut self, launch: &Launch<'_>, next: Placement) -> Placement {
+        let mut ended = core::mem::replace(&mut self.placement, next);
+        let waves = self.barrier.restart();
+        ended.lds.handle(LdsEvent::WavesEnded(waves));
+        self.placement.lds.handle(LdsEvent::WavesStarted(waves));
+        self.extent.id = Extent::id_of(launch, next.workgroup);
+        ended
+    }
+
     /// Follows each run of its wave number `index`.
     #[inline(always)]
     pub(crate) fn note_stop(&mut self, wave: &Wavefront, index: u32) {
         if wave.state() == WaveState::Finished {
             self.barrier.leave(index);
-            self.placement.lds.handle(LdsEvent::WaveEnded);
+            self.placement.lds.handle(LdsEvent::WavesEnded(1));
         }
     }
 }
@@ -83,7 +94,7 @@ impl Slot<'_> {
             if entry.private_bytes > 0 {
                 Stack::new(divide(self.storage, launch, index).2, kernel.wave_size, entry.private_bytes).clear_from(0);
             }
-            group.placement.lds.handle(LdsEvent::WaveStarted);
+            group.placement.lds.handle(LdsEvent::WavesStarted(1));
         }
     }
 
@@ -94,7 +105,7 @@ impl Slot<'_> {
         for (wave, launch) in self.waves.iter_mut().zip(launches) {
             self.group.extent.move_to(launch, 0);
             wave.start(&launch.kernel.functions[0], Active::new(1));
-            self.group.placement.lds.handle(LdsEvent::WaveStarted);
+            self.group.placement.lds.handle(LdsEvent::WavesStarted(1));
         }
     }
 

@@ -7,6 +7,7 @@
 //! [`Slot`](crate::dispatch::Slot) per thread however large the device is. Only when its workgroups wait for
 //! something does a worker start more of them, up to what the device holds.
 
+mod batch;
 mod coordinator;
 mod slots;
 mod turn;

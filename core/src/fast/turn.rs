@@ -4,10 +4,11 @@ use fearless_simd::Simd;
 
 use crate::dispatch::Slot;
 use crate::fault::Fault;
+use crate::kernel::Breadth;
 use crate::launch::Launch;
 use crate::memory::{FlatMemory, Memory};
 use crate::simd::HAS_VECTORS;
-use crate::wave::{Crew, WaveEvent};
+use crate::wave::{Relay, WaveEvent, run_gangs};
 
 impl Slot<'_> {
     /// Lets each wave take `steps` before it gives way at its next loop or call.
@@ -30,11 +31,12 @@ pub(super) fn run_in_gangs<S: Simd>(
     launch: &Launch<'_>,
     slots: &mut [Slot<'_>],
     memory: &mut FlatMemory<'_>,
+    relay: Option<&mut impl Relay>,
 ) -> Result<(), Fault> {
-    if HAS_VECTORS {
+    if HAS_VECTORS && launch.kernel.breadth != Breadth::Wave {
         let outcome = simd.vectorize(
             #[inline(always)]
-            || Crew::run(simd, launch, slots, memory),
+            || run_gangs(simd, launch, slots, memory, relay),
         );
         outcome.map_err(|(group, wave, fault)| slots[group].locate(launch, wave, fault))?;
     }

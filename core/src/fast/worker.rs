@@ -1,20 +1,19 @@
 //! Runs one thread's share of a launch.
 
+use super::batch::Batch;
 use super::coordinator::Ballot;
 use super::turn::{run_in_gangs, run_waves};
 use super::watch::Watch;
 use super::{Coordinator, Resident, Several, Slots};
-use crate::dispatch::{Placement, Slot};
+use crate::dispatch::Slot;
 use crate::fault::Fault;
+use crate::kernel::Breadth;
 use crate::launch::Launch;
 use crate::memory::{AddressSpace, FlatMemory};
 use crate::observe::{Observed, Observer};
 use crate::simd::{Level, with_simd};
-use crate::wave::{Crew, GANG_WAVES};
+use crate::wave::GANG_WAVES;
 
-/// The most workgroups claimed at once. Claiming several keeps threads off the lock and out of each other's
-/// cache lines.
-const BATCH: usize = 32;
 /// The steps after which a wave gives way at its next loop or call.
 const TURN: u64 = 1 << 17;
 
@@ -57,9 +56,7 @@ pub struct Worker<'a> {
     memory: FlatMemory<'a>,
     level: Level,
     turn: u64,
-    /// Workgroups that are resident on the device but not yet started.
-    claimed: heapless::Deque<Placement, BATCH>,
-    finished: heapless::Vec<Placement, BATCH>,
+    batch: Batch<'a>,
     /// The slots that have ever been used, and the workgroups in them now.
     slots_used: usize,
     running: usize,
@@ -96,8 +93,7 @@ impl<'a> Worker<'a> {
             memory: FlatMemory::new(space),
             level,
             turn: TURN,
-            claimed: heapless::Deque::new(),
-            finished: heapless::Vec::new(),
+            batch: Batch::new(launch),
             slots_used: 0,
             running: 0,
             allowed: 1,
@@ -132,9 +128,9 @@ impl<'a> Worker<'a> {
         if changed_memory {
             shared.all_stuck.reset();
         }
-        let any_finished = !self.finished.is_empty();
+        let any_finished = !self.batch.finished.is_empty();
         if any_finished {
-            self.finished.drain(..).for_each(|placement| shared.dispatcher.retire(placement));
+            self.batch.finished.drain(..).for_each(|placement| shared.dispatcher.retire(placement));
             shared.reset_polls();
             self.busy_rounds = 0;
         }
@@ -156,18 +152,18 @@ impl<'a> Worker<'a> {
         if self.running == 0 {
             let dispatcher = &shared.dispatcher;
             let share = (dispatcher.undispatched() / 4).min(dispatcher.capacity()) / u64::from(shared.workers);
-            self.claim(shared, share.clamp(1, BATCH as u64) as usize);
+            self.claim(shared, share.clamp(1, Batch::MOST as u64) as usize);
         } else if overdue || all_waiting {
             self.claim(shared, more);
         }
 
-        let stuck = progress == Progress::Stuck && self.claimed.is_empty() && !shared.dispatcher.can_dispatch();
-        if self.running == 0 && self.claimed.is_empty() && shared.dispatcher.undispatched() == 0 {
+        let stuck = progress == Progress::Stuck && self.batch.claimed.is_empty() && !shared.dispatcher.can_dispatch();
+        if self.running == 0 && self.batch.claimed.is_empty() && shared.dispatcher.undispatched() == 0 {
             shared.dismiss_worker();
             Next::Done
         } else if shared.all_stuck.vote(&mut self.stuck_ballot, stuck) == shared.workers {
             Next::Deadlock
-        } else if waiting && self.claimed.is_empty() {
+        } else if waiting && self.batch.claimed.is_empty() {
             Next::Yield
         } else {
             Next::Run
@@ -176,8 +172,10 @@ impl<'a> Worker<'a> {
 
     /// Claims up to `count` workgroups, once the last claim is used up.
     fn claim(&mut self, shared: &mut Coordinator<'_>, count: usize) {
-        if self.claimed.is_empty() && shared.dispatcher.can_dispatch() {
-            self.claimed.extend(core::iter::from_fn(|| shared.dispatcher.dispatch()).take(count.min(BATCH)));
+        if self.batch.claimed.is_empty() && shared.dispatcher.can_dispatch() {
+            self.batch
+                .claimed
+                .extend(core::iter::from_fn(|| shared.dispatcher.dispatch()).take(count.min(Batch::MOST)));
             shared.reset_polls();
         }
     }
@@ -193,8 +191,8 @@ impl<'a> Worker<'a> {
     }
 
     fn run_round(&mut self, slots: &mut dyn Slots, mut observer: Option<&mut (dyn Observer + '_)>) -> Result<(), Stop> {
-        let at_once =
-            if observer.is_some() { 1 } else { (Crew::gang_size(self.launch) / self.launch.slot.waves).max(1) };
+        let shares_gangs = observer.is_none() && self.launch.kernel.breadth == Breadth::Workgroups;
+        let at_once = if shares_gangs { (self.launch.gang_seats() / self.launch.slot.waves).max(1) } else { 1 };
         // Rounds sweep both ways, so a chain of waiting workgroups unwinds in a few, whichever way it points.
         self.backwards = !self.backwards;
         let turns = self.slots_used.div_ceil(at_once);
@@ -209,8 +207,8 @@ impl<'a> Worker<'a> {
             }
         }
         let mut first = 0;
-        while self.running < self.allowed && !self.finished.is_full() && !self.claimed.is_empty() {
-            let lent = slots.several(first, at_once.min(self.claimed.len()));
+        while self.running < self.allowed && !self.batch.finished.is_full() && !self.batch.claimed.is_empty() {
+            let lent = slots.several(first, at_once.min(self.batch.claimed.len()));
             self.slots_used = self.slots_used.max(first + lent.len());
             match &lent[..] {
                 [] => return Err(Stop::OutOfSlots),
@@ -232,9 +230,9 @@ impl<'a> Worker<'a> {
     ) -> Result<(), Stop> {
         let (mut slots, mut watches) = (heapless::Vec::<_, GANG_WAVES>::new(), heapless::Vec::<_, GANG_WAVES>::new());
         let chosen = lent.into_iter().filter(|(resident, ..)| resident.group.is_running() != starts);
-        for (Resident { group, watch }, waves, storage) in chosen.take(BATCH - self.finished.len()) {
+        for (Resident { group, watch }, waves, storage) in chosen.take(self.batch.room()) {
             let mut slot = Slot { group, waves, storage };
-            if starts && let Some(placement) = self.claimed.pop_front() {
+            if starts && let Some(placement) = self.batch.claimed.pop_front() {
                 slot.start(self.launch, placement);
                 *watch = Watch::beside(self.was_stuck);
                 self.running += 1;
@@ -247,7 +245,10 @@ impl<'a> Worker<'a> {
         let steps_before: u64 = slots.iter().map(Slot::steps).sum();
         match (observer, &mut slots[..]) {
             (_, []) => return Ok(()),
-            (None, slots) => with_simd!(self.level, simd => run_in_gangs(simd, self.launch, slots, &mut self.memory)),
+            (None, slots) => {
+                let relay = starts.then_some(&mut self.batch);
+                with_simd!(self.level, simd => run_in_gangs(simd, self.launch, slots, &mut self.memory, relay))
+            }
             (Some(observer), [slot, ..]) => {
                 if starts {
                     observer.start(first, slot.group);
@@ -258,6 +259,7 @@ impl<'a> Worker<'a> {
         }
         .map_err(Stop::Fault)?;
         self.round.steps += slots.iter().map(Slot::steps).sum::<u64>() - steps_before;
+        self.round.steps += core::mem::take(&mut self.batch.relayed_steps);
         self.round.changed_memory |= self.memory.changed;
         slots.iter_mut().zip(watches).for_each(|(slot, watch)| self.judge(slot, watch, starts));
         Ok(())
@@ -271,7 +273,7 @@ impl<'a> Worker<'a> {
         let progress = if !slot.group.is_running() {
             self.running -= 1;
             // No turn is taken unless there is room.
-            _ = self.finished.push(slot.group.placement);
+            _ = self.batch.finished.push(slot.group.placement);
             Progress::Busy
         } else if !self.memory.changed && watch.observe(self.stuck_ballot.epoch, self.launch, slot) {
             Progress::Stuck

@@ -10,7 +10,7 @@ use crate::legalizer::Hints;
 /// The chunks of a wave's registers that `reg` takes.
 #[inline(always)]
 fn chunks(kernel: &Kernel<'_>, frame: u32, reg: Reg, width: Width) -> Range<u32> {
-    let len = if reg.is_vector() { width.vector_chunks(kernel.wave_size) } else { width.scalar_chunks() };
+    let len = if reg.is_vector() { width.vector_chunks(kernel.wave_size.lanes()) } else { width.scalar_chunks() };
     let start = frame + reg.position();
     start..start + if reg.is_constant() { 0 } else { len }
 }

@@ -5,7 +5,7 @@ use core::fmt;
 
 use super::format::{BufferRecord, DeviceRecord, NO_BUFFER, Span, Switches};
 use super::{ImageError, require, table};
-use crate::kernel::{Instruction, Kernel, KernelParts};
+use crate::kernel::{Breadth, Instruction, Kernel, KernelParts};
 use crate::launch::Launch;
 use crate::legalizer::Explicit;
 use crate::memory::layout::{ARGUMENTS, GROUP_APERTURE};
@@ -78,6 +78,7 @@ impl<'a> Device<'a> {
         require(!record.generation.as_str().is_empty(), "names")?;
         require(is_possible(record), "hardware")?;
         let kernel = Kernel::new(KernelParts {
+            breadth: Breadth::Wave,
             wave_size: record.switches.mode().wave_size,
             code: table(image, record.code, "instructions")?,
             functions: table(image, record.functions, "functions")?,

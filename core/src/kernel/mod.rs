@@ -14,7 +14,7 @@ use bytemuck::{Pod, Zeroable};
 pub use access::{Access, AccessOp, Address, IndexKind, Segment};
 pub use constant::{Constant, ConstantValue};
 pub use instruction::{Axis, BarrierHalf, CrossLaneOp, Instruction, Special, TrapCause};
-pub use register::{CHUNK_LANES, Chunk, Reg, Width};
+pub use register::{Breadth, CHUNK_LANES, Chunk, Reg, Width};
 pub use validate::InvalidKernel;
 
 use crate::legalizer::MemoryOp;
@@ -26,6 +26,8 @@ use crate::shape::WaveSize;
 pub struct KernelParts<'a> {
     /// The wave size that the code was made for.
     pub wave_size: WaveSize,
+    /// The lanes that its registers serve.
+    pub breadth: Breadth,
     /// The code of every function. Within a function, each loop is contiguous and only a loop's last
     /// blocks jump backwards.
     pub code: &'a [Instruction],

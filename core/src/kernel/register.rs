@@ -38,9 +38,36 @@ impl Width {
         self as u32
     }
 
-    /// The chunks that a vector register of this width takes.
-    pub const fn vector_chunks(self, wave_size: WaveSize) -> u32 {
-        self as u32 * wave_size.lanes() / CHUNK_LANES as u32
+    /// The chunks that a vector register of this width takes, if it has `lanes` lanes.
+    pub const fn vector_chunks(self, lanes: u32) -> u32 {
+        self as u32 * lanes.div_ceil(CHUNK_LANES as u32)
+    }
+}
+
+/// The lanes that a kernel's registers serve: its vectors have a value for each, and its scalars one for all.
+///
+/// Fast mode runs the waves of a broader kernel in *gangs*, which take each instruction together. The other modes
+/// take only [`Wave`](Self::Wave).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Breadth {
+    /// One wave.
+    Wave,
+    /// A gang of waves of one workgroup.
+    Workgroup,
+    /// A gang of waves of several workgroups.
+    Workgroups,
+}
+
+impl Breadth {
+    /// The lanes of a gang. With more, its registers would crowd the host's first-level cache.
+    pub const GANG_LANES: u32 = 512;
+
+    /// The lanes of a vector register.
+    pub const fn lanes(self, wave_size: WaveSize) -> u32 {
+        match self {
+            Self::Wave => wave_size.lanes(),
+            Self::Workgroup | Self::Workgroups => Self::GANG_LANES,
+        }
     }
 }
 
@@ -60,8 +87,6 @@ impl Reg {
 
     /// Positions must lie below this.
     pub const POSITIONS: u32 = u32::MAX / size_of::<Chunk>() as u32;
-    /// The most chunks that one register takes.
-    pub const MAX_CHUNKS: u32 = Width::Long.vector_chunks(WaveSize::Wave64);
     /// Stands for an operand that an instruction does not have. Every constant bank starts with a zero.
     pub const NONE: Self = Self::constant(0, false);
 
@@ -99,10 +124,10 @@ impl Reg {
         (self.0 & !Self::FLAGS) as usize
     }
 
-    /// The bytes from one run of [`CHUNK_LANES`] lanes of `T` to the next.
+    /// `amount`, a multiple of 32, for a vector, and zero for a scalar.
     #[inline(always)]
-    pub(crate) const fn stride<T>(self) -> usize {
-        (self.0 & Self::VECTOR) as usize * (size_of::<[T; CHUNK_LANES]>() / Self::VECTOR as usize)
+    pub(crate) const fn if_vector(self, amount: usize) -> usize {
+        (self.0 & Self::VECTOR) as usize * (amount / Self::VECTOR as usize)
     }
 }
 

@@ -5,12 +5,12 @@ use core::sync::atomic::{self, Ordering as HostOrdering};
 use fearless_simd::Simd;
 
 use super::issue::resolve;
-use super::table::{Done, Table};
-use super::{AddressSpace, Issue, Memory, Region, private};
+use super::table::{self, Done, Starts};
+use super::{AddressSpace, Issue, Memory, Region, SeatedRegions, private};
 use crate::fault::LaneFault;
-use crate::kernel::{Access, AccessOp, Segment};
+use crate::kernel::{Access, AccessOp, CHUNK_LANES, Kernel, Segment};
 use crate::legalizer::{Hints, MemoryOp, Ordering, Scope};
-use crate::simd::{HAS_VECTORS, apart};
+use crate::simd::HAS_VECTORS;
 use crate::wave::{Active, Lanes, Read};
 
 /// The steps that looking at an unchanged flag again costs a wave, so that a spinning wave soon gives way.
@@ -44,7 +44,7 @@ impl Memory for FlatMemory<'_> {
         if !self.is_ordinary(issue.order) {
             return self.watched(simd, issue);
         }
-        match self.by_table(simd, issue.pc, issue.access, &[issue.lanes()], &issue.lds).left {
+        match self.wave_by_table(simd, &issue).0 {
             0 => Ok(()),
             left => self.finish(simd, issue, Active::new(left)),
         }
@@ -82,20 +82,22 @@ impl<'a> FlatMemory<'a> {
         (order.ordering == Ordering::NotAtomic) & !order.hints.contains(Hints::VOLATILE) & self.changed
     }
 
-    /// Performs an ordinary load or store for the first few of `waves`, and returns for how many. The next may have
-    /// done part of it, which does no harm when it is done again.
+    /// Performs entry `index` of the accesses of `kernel` for a whole gang, if it is an ordinary load or store in one
+    /// region. If it returns false it may have done a part, which does no harm when it is done again.
     #[inline(always)]
     pub fn access_together<S: Simd>(
         &mut self,
         simd: S,
         pc: u32,
-        access: &Access,
-        order: &MemoryOp,
-        waves: &[Lanes<'_>],
-        lds: &Region<'_>,
-    ) -> usize {
-        let repeatable = self.is_ordinary(order) && !matches!(access.op, AccessOp::Update(_));
-        if repeatable { self.by_table(simd, pc, access, waves, lds).waves } else { 0 }
+        kernel: &Kernel<'_>,
+        index: u32,
+        lanes: &Lanes<'_>,
+        lds: &SeatedRegions<'_>,
+    ) -> bool {
+        let access = &kernel.accesses[index as usize];
+        self.is_ordinary(&kernel.orders[access.order as usize])
+            && !matches!(access.op, AccessOp::Update(_))
+            && self.by_table(simd, pc, access, lanes, &lds.first, lds.starts()).stopped.is_none()
     }
 
     /// Performs an atomic or volatile access, or any access of a workgroup that may be stuck.
@@ -103,7 +105,7 @@ impl<'a> FlatMemory<'a> {
     fn watched<S: Simd>(&mut self, simd: S, mut issue: Issue<'_>) -> Result<(), LaneFault> {
         let address = issue.address(issue.active.first());
         self.before(&mut issue, address);
-        let Done { left, mut changed, .. } = self.by_table(simd, issue.pc, issue.access, &[issue.lanes()], &issue.lds);
+        let (left, mut changed) = self.wave_by_table(simd, &issue);
         if left != 0 {
             changed |= self.without_table(simd, &mut issue, Active::new(left))?;
         }
@@ -148,48 +150,57 @@ impl<'a> FlatMemory<'a> {
         }
     }
 
-    /// Performs as much of an access as stays in the region that the first wave's first lane is in.
+    /// Performs as much of a wave's access as a table can. Returns the lanes left, and whether an atomic changed
+    /// anything.
     #[inline(always)]
-    fn by_table<S: Simd>(&mut self, simd: S, pc: u32, access: &Access, waves: &[Lanes<'_>], lds: &Region<'_>) -> Done {
-        apart(
-            simd,
-            #[inline(always)]
-            move || {
-                if HAS_VECTORS
-                    && let Some(region) = self.region(pc, access, waves[0], lds)
-                    && let Some(table) = Table::new(region, access, waves[0].registers)
-                {
-                    table.perform(simd, waves)
-                } else {
-                    Done::nothing(waves[0])
-                }
-            },
-        )
+    fn wave_by_table<S: Simd>(&mut self, simd: S, issue: &Issue<'_>) -> (u64, bool) {
+        let lanes = Lanes::of_wave(issue.registers, issue.active);
+        let Done { stopped, changed } = self.by_table(simd, issue.pc, issue.access, &lanes, &issue.lds, None);
+        let done = |chunk: u8| usize::from(chunk).saturating_sub(lanes.bounds().0.number()) * CHUNK_LANES;
+        (stopped.map_or(0, |chunk| issue.active.mask() & u64::MAX << done(chunk)), changed)
     }
 
-    /// The region of the first lane, unless each lane needs looking at.
+    /// Performs as much of an access as stays in the region that its first lane is in.
     #[inline(always)]
-    fn region<'r>(&mut self, pc: u32, access: &Access, lanes: Lanes<'_>, lds: &Region<'r>) -> Option<Region<'r>>
-    where
-        'a: 'r,
-    {
-        if access.segment == Segment::Group {
-            return Some(*lds);
+    fn by_table<S: Simd>(
+        &mut self,
+        simd: S,
+        pc: u32,
+        access: &Access,
+        lanes: &Lanes<'_>,
+        lds: &Region<'_>,
+        lds_starts: Option<&Starts>,
+    ) -> Done {
+        if !HAS_VECTORS || matches!(access.segment, Segment::Private | Segment::Spill) {
+            return Done::NOTHING;
         }
-        let address = lanes.address(access, lanes.active.first());
-        match (resolve(access.segment, address), access.op) {
-            ((Segment::Group, local), _) => return Some(lds.at(address - local)),
-            ((Segment::Global | Segment::ReadOnly, _), AccessOp::Load) => {}
-            ((Segment::Global, _), op) if self.changed && (op == AccessOp::Store || !self.contended) => {}
-            _ => return None,
-        }
+        let address = if access.segment == Segment::Group { 0 } else { lanes.first_address(access) };
+        let (region, base, starts) = match (resolve(access.segment, address), access.op) {
+            ((Segment::Group, local), _) => (lds, address - local, lds_starts),
+            ((Segment::Global | Segment::ReadOnly, _), op)
+                if (op == AccessOp::Load
+                    || access.segment != Segment::ReadOnly
+                        && self.changed
+                        && (op == AccessOp::Store || !self.contended))
+                    && let Some(region) = self.region(pc, address) =>
+            {
+                (region, region.base, None)
+            }
+            _ => return Done::NOTHING,
+        };
+        table::perform(simd, &table::Request { access, lanes, region, base, starts, offsets: None })
+    }
+
+    /// The region that may hold `address`, which the access at `pc` wants.
+    #[inline(always)]
+    fn region(&mut self, pc: u32, address: u64) -> Option<&'a Region<'a>> {
         let recent = &mut self.recent[pc as usize % 32];
         match self.space.regions.get(usize::from(*recent)) {
-            Some(region) if address.wrapping_sub(region.base) < region.len as u64 => Some(*region),
+            Some(region) if address.wrapping_sub(region.base) < region.len as u64 => Some(region),
             _ => {
                 let place = self.space.place_of(address);
                 *recent = place as u16;
-                self.space.regions.get(place).copied()
+                self.space.regions.get(place)
             }
         }
     }

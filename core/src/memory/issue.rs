@@ -3,7 +3,7 @@
 use super::region::Span;
 use super::{AddressSpace, Region, Stack, layout};
 use crate::fault::{BadAccess, FaultKind, LaneFault};
-use crate::kernel::{Access, AccessOp, IndexKind, Segment, Width};
+use crate::kernel::{Access, AccessOp, IndexKind, Reg, Segment, Width};
 use crate::legalizer::MemoryOp;
 use crate::wave::{Active, Lanes, Registers, Wavefront};
 
@@ -59,34 +59,38 @@ pub(crate) fn lane_addresses(access: &Access, registers: Registers<'_>, active: 
     }
 }
 
+/// Where `access` takes the lane whose index is read by `word` or `long`, as its kind says.
+#[inline(always)]
+fn address(access: &Access, registers: Registers<'_>, word: impl Fn(Reg) -> u32, long: impl Fn(Reg) -> u64) -> u64 {
+    let address = &access.address;
+    let index = match address.kind {
+        IndexKind::Unsigned => word(address.index).into(),
+        IndexKind::Signed => word(address.index) as i32 as u64,
+        IndexKind::Long => long(address.index),
+    };
+    let displacement = (index << address.shift).wrapping_add_signed(address.offset.into());
+    match access.segment.address_width() {
+        Width::Word => registers.source::<u32>(address.base).scalar().wrapping_add(displacement as u32).into(),
+        Width::Long => registers.source::<u64>(address.base).scalar().wrapping_add(displacement),
+    }
+}
+
 impl Lanes<'_> {
-    /// Where `access` takes `lane`.
+    /// Where `access` takes the lowest lane.
     #[inline(always)]
-    pub(super) fn address(self, access: &Access, lane: usize) -> u64 {
-        let address = &access.address;
-        let index = match address.kind {
-            IndexKind::Unsigned => self.registers.source::<u32>(address.index).lane(lane).into(),
-            IndexKind::Signed => self.registers.source::<u32>(address.index).lane(lane) as i32 as u64,
-            IndexKind::Long => self.registers.source::<u64>(address.index).lane(lane),
-        };
-        let displacement = (index << address.shift).wrapping_add_signed(address.offset.into());
-        match access.segment.address_width() {
-            Width::Word => self.registers.source::<u32>(address.base).lane(0).wrapping_add(displacement as u32).into(),
-            Width::Long => self.registers.source::<u64>(address.base).lane(0).wrapping_add(displacement),
-        }
+    pub(super) fn first_address(&self, access: &Access) -> u64 {
+        let (registers, (at, lane)) = (self.registers, self.first());
+        let word = |reg| registers.source(reg).lane_at(at, lane);
+        address(access, registers, word, |reg| registers.source(reg).lane_at(at, lane))
     }
 }
 
 impl<'a> Issue<'a> {
-    #[inline(always)]
-    pub(super) fn lanes(&self) -> Lanes<'a> {
-        Lanes { registers: self.registers, active: self.active }
-    }
-
     /// The address of `lane`.
     #[inline(always)]
     pub fn address(&self, lane: usize) -> u64 {
-        self.lanes().address(self.access, lane)
+        let registers = self.registers;
+        address(self.access, registers, |reg| registers.source(reg).lane(lane), |reg| registers.source(reg).lane(lane))
     }
 
     /// What `lane` has in one of the access's data registers.

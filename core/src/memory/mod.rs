@@ -1,6 +1,7 @@
 //! What lies behind a wave's loads, stores and atomics.
 
 mod each_lane;
+mod element;
 mod flat;
 mod issue;
 pub mod layout;
@@ -15,8 +16,10 @@ use fearless_simd::Simd;
 pub(crate) use flat::FlatMemory;
 pub(crate) use issue::{Issue, lane_addresses};
 pub use overread::Overread;
+pub(crate) use region::SeatedRegions;
 pub use region::{AddressSpace, Region};
 pub(crate) use stack::Stack;
+pub(crate) use table::Stacks;
 
 use crate::fault::LaneFault;
 use crate::kernel::Instruction;

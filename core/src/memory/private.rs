@@ -2,10 +2,10 @@
 
 use fearless_simd::Simd;
 
+use super::element::Element;
 use super::issue::resolve;
 use super::region::with_int;
 use super::stack::pieces;
-use super::table::Element;
 use super::{Issue, lane_addresses};
 use crate::kernel::{AccessOp, CHUNK_LANES, Segment};
 use crate::simd::blend;

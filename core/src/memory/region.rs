@@ -8,6 +8,8 @@
 
 use core::marker::PhantomData;
 
+use crate::wave::{GANG_WAVES, Seat};
+
 /// A run of device addresses and the host bytes behind it.
 #[derive(Clone, Copy, Debug)]
 pub struct Region<'a> {
@@ -55,10 +57,15 @@ impl<'a> Region<'a> {
         Self { contended: true, ..self }
     }
 
-    /// The same memory at another address.
+    /// Makes every byte zero.
+    ///
+    /// # Panics
+    /// If it is read-only.
     #[inline(always)]
-    pub(super) fn at(self, base: u64) -> Self {
-        Self { base, ..self }
+    pub(crate) fn clear(self) {
+        assert!(self.writable);
+        // SAFETY: the whole of a region that was lent mutably.
+        unsafe { self.start.write_bytes(0, self.len) }
     }
 
     /// The value of the `size` bytes at `address`, if all of them are here.
@@ -113,6 +120,38 @@ impl<'a> Region<'a> {
             contended: self.contended,
             borrow: PhantomData,
         })
+    }
+}
+
+/// A region for each wave of a gang, all of one size: their LDS, or their stacks.
+pub(crate) struct SeatedRegions<'a> {
+    pub(super) first: Region<'a>,
+    /// For each 32 lanes, where a region just like `first` starts.
+    starts: [*mut u8; GANG_WAVES],
+    differ: bool,
+}
+
+impl<'a> SeatedRegions<'a> {
+    /// `region` in every seat.
+    #[inline(always)]
+    pub fn new(region: Region<'a>) -> Self {
+        Self { first: region, starts: [region.start; _], differ: false }
+    }
+
+    /// # Panics
+    /// If `region` is unlike the first.
+    #[inline(always)]
+    pub fn set(&mut self, seat: Seat, region: Region<'a>) {
+        assert!(region.len == self.first.len && region.writable == self.first.writable);
+        self.starts[usize::from(seat.first) / 32] = region.start;
+        self.starts[usize::from(seat.first | (seat.lanes - 1)) / 32] = region.start;
+        self.differ |= region.start != self.first.start;
+    }
+
+    /// Those starts, unless all are the first's.
+    #[inline(always)]
+    pub(super) fn starts(&self) -> Option<&[*mut u8; GANG_WAVES]> {
+        self.differ.then_some(&self.starts)
     }
 }
 

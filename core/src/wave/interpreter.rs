@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::wavefront::Frame;
+use super::wavefront::{Company, Frame};
 use super::{Active, Lanes, Registers, WaveEvent, Wavefront};
 use crate::dispatch::{Barrier, Extent};
 use crate::fault::{FaultKind, LaneFault};
@@ -53,6 +53,7 @@ impl Wavefront {
         mut context: Context<'_>,
         memory: &mut M,
     ) -> Result<(), LaneFault> {
+        self.company = Company::Alone;
         let event = loop {
             match self.run_frame(simd, &mut context, memory)? {
                 Exit::Event(event) => break event,
@@ -75,8 +76,8 @@ impl Wavefront {
     ) -> Result<Exit, LaneFault> {
         let (launch, index) = (context.launch, context.index);
         let (kernel, code) = (&launch.kernel, launch.kernel.code);
-        let registers =
-            Registers::new(kernel, &mut context.registers[self.frame.position as usize..], launch.constants);
+        let frame = &mut context.registers[self.frame.position as usize..];
+        let registers = Registers::new(kernel, frame, launch.constants).in_seat(kernel, self.seat);
         loop {
             let (pc, active) = (self.frame.pc, self.active);
             let instruction = &code[pc as usize];
@@ -98,7 +99,7 @@ impl Wavefront {
             if matches!(instruction, Instruction::Alu { .. } | Instruction::Move { .. }) {
                 let ahead =
                     if memory.ignores_arithmetic() { &code[pc as usize..] } else { core::slice::from_ref(instruction) };
-                self.advance(compute(simd, ahead, &[Lanes { registers, active }]));
+                self.advance(compute(simd, ahead, &Lanes::of_wave(registers, active)));
                 continue;
             }
             let Context { extent, barrier, stack, lds, .. } = context;
@@ -111,7 +112,7 @@ impl Wavefront {
 
     /// Moves past `count` instructions that have been run.
     #[inline(always)]
-    pub(super) fn advance(&mut self, count: u32) {
+    fn advance(&mut self, count: u32) {
         self.frame.pc += count;
         self.steps += u64::from(count);
     }
@@ -174,7 +175,7 @@ impl Wavefront {
                 let others = active.lanes().take_while(|_| vary).filter(|&lane| callee.lane(lane) != address);
                 match others.fold(0, |mask, lane| mask | 1 << lane) {
                     0 => {}
-                    lanes => self.set_aside(pc, lanes),
+                    lanes => self.set_aside(lanes),
                 }
                 return Ok(Some(Exit::Call { address, frame }));
             }
@@ -221,9 +222,9 @@ impl Wavefront {
     }
 }
 
-/// Runs the arithmetic at the start of `code` for each of `waves`, and returns how many instructions that is.
+/// Runs the arithmetic at the start of `code` for `lanes`, and returns how many instructions that is.
 #[inline(always)]
-pub(super) fn compute<S: Simd>(simd: S, code: &[Instruction], waves: &[Lanes<'_>]) -> u32 {
+pub(super) fn compute<S: Simd>(simd: S, code: &[Instruction], lanes: &Lanes<'_>) -> u32 {
     apart(
         simd,
         #[inline(always)]
@@ -231,12 +232,8 @@ pub(super) fn compute<S: Simd>(simd: S, code: &[Instruction], waves: &[Lanes<'_>
             let mut rest = code.iter();
             loop {
                 match rest.as_slice().first() {
-                    Some(&Instruction::Alu { op, width, dst, ref src }) => op.execute(width, waves, dst, src),
-                    Some(&Instruction::Move { width, dst, src }) => {
-                        for wave in waves {
-                            wave.registers.merge(simd, width, dst, wave.active, src);
-                        }
-                    }
+                    Some(&Instruction::Alu { op, width, dst, ref src }) => op.execute(width, lanes, dst, src),
+                    Some(&Instruction::Move { width, dst, src }) => lanes.merge(simd, width, dst, src),
                     _ => break (code.len() - rest.len()) as u32,
                 }
                 rest.next();
@@ -246,7 +243,13 @@ pub(super) fn compute<S: Simd>(simd: S, code: &[Instruction], waves: &[Lanes<'_>
 }
 
 #[inline(always)]
-fn workitem_ids(registers: Registers<'_>, active: Active, dst: Reg, first: u32, project: impl Fn(u32) -> u32) {
+pub(super) fn workitem_ids(
+    registers: Registers<'_>,
+    active: Active,
+    dst: Reg,
+    first: u32,
+    project: impl Fn(u32) -> u32,
+) {
     registers.fill(
         dst,
         active,

@@ -1,14 +1,22 @@
 //! Wavefronts: their state, their registers, and the interpreter that runs them.
 
 mod active;
+mod crew;
 mod cross_lane;
 mod gang;
 mod interpreter;
+mod lanes;
+mod located;
 mod registers;
+mod waiting;
 mod wavefront;
 
 pub use active::{Active, set_bits};
-pub(crate) use gang::{Crew, GANG_WAVES};
+pub(crate) use crew::{GANG_WAVES, run_gangs};
+pub(crate) use gang::Relay;
 pub(crate) use interpreter::Context;
-pub(crate) use registers::{Bits, Lanes, Registers, Source};
-pub use wavefront::{Parked, Read, WaveEvent, WaveState, Wavefront};
+pub(crate) use lanes::{GangMask, Lanes, Seat};
+pub(crate) use located::{At, Bits, GANG_CHUNKS, Sink, Source};
+pub(crate) use registers::Registers;
+pub use waiting::Parked;
+pub use wavefront::{Read, WaveEvent, WaveState, Wavefront};

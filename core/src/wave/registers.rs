@@ -1,95 +1,87 @@
 //! Access to a wave's registers, without bounds checks.
 //!
 //! Every [`Reg`] that reaches this module comes from a [`Kernel`], which has checked that it starts within
-//! the frame or the constant bank. [`Registers::new`] checks that both are followed by room for the largest
-//! register, so no width or lane number can leave them.
+//! the frame or the constant bank. [`Registers::new`] and [`Room::new`] check that both are followed by space for
+//! the largest register, so no width or lane number can leave them.
 
 #![allow(unsafe_code)]
 
 use core::marker::PhantomData;
-use core::ops::{BitOr, Shl, Shr};
+use core::ops::Range;
 
-use bytemuck::Pod;
 use fearless_simd::Simd;
 
-use super::Active;
-use crate::kernel::{CHUNK_LANES, Chunk, Kernel, Reg, Width};
-use crate::simd::{self, blend};
+use super::located::{GANG_CHUNKS, WAVE_CHUNKS};
+use super::{Active, At, Bits, Seat, Sink, Source};
+use crate::kernel::{Breadth, CHUNK_LANES, Chunk, Kernel, Reg, Width};
+use crate::simd;
 
-const MAX_CHUNKS: usize = 64 / CHUNK_LANES;
-
-/// What a register stores in a lane.
-pub(crate) trait Bits:
-    Pod + Into<u64> + BitOr<Output = Self> + Shl<u32, Output = Self> + Shr<u32, Output = Self>
-{
-    fn truncated(value: u64) -> Self;
-}
-
-impl Bits for u32 {
-    #[inline(always)]
-    fn truncated(value: u64) -> Self {
-        value as Self
-    }
-}
-
-impl Bits for u64 {
-    #[inline(always)]
-    fn truncated(value: u64) -> Self {
-        value
-    }
-}
-
-/// One frame of one wave, and the launch's constants. Like a `Cell`, it is written through copies.
+/// One wave's lanes of one frame, and of the launch's constants. Like a `Cell`, it is written through copies.
 #[derive(Clone, Copy)]
 pub(crate) struct Registers<'a> {
     frame: *mut u8,
     constants: *const u8,
+    /// Where those lanes start in each vector register.
+    first: At,
     borrow: PhantomData<&'a mut [Chunk]>,
 }
 
-/// The lanes of one wave that run an instruction.
+/// A frame whose registers have lanes for a whole gang.
 #[derive(Clone, Copy)]
-pub(crate) struct Lanes<'a> {
-    pub registers: Registers<'a>,
-    pub active: Active,
-}
+pub(crate) struct Room<'a>(Registers<'a>);
 
-/// A register, located once to be read many times.
-#[derive(Clone, Copy)]
-pub(crate) struct Source<'a, T> {
-    start: *const u8,
-    stride: usize,
-    borrow: PhantomData<&'a [T]>,
-}
-
-impl<T: Bits> Source<'_, T> {
+impl<'a> Room<'a> {
+    /// # Panics
+    /// If `kernel` is not for gangs, or either slice is too short for it.
     #[inline(always)]
-    fn chunk_pointer(self, chunk: usize) -> *const [T; CHUNK_LANES] {
-        self.start.wrapping_add(chunk % MAX_CHUNKS * self.stride).cast()
+    pub fn new(kernel: &Kernel<'_>, frame: &'a mut [Chunk], constants: &'a [Chunk]) -> Self {
+        assert!(kernel.breadth != Breadth::Wave);
+        Self(Registers::new(kernel, frame, constants))
     }
 
+    /// The registers, from the gang's first lane.
     #[inline(always)]
-    pub fn chunk(self, chunk: usize) -> [T; CHUNK_LANES] {
-        // SAFETY: inside the frame or bank (see the module's comment), aligned as a `Chunk`, and plain data.
-        unsafe { self.chunk_pointer(chunk).read() }
+    pub(super) fn registers(self) -> Registers<'a> {
+        self.0
     }
 
+    /// The registers of one wave.
     #[inline(always)]
-    pub fn lane(self, lane: usize) -> T {
-        // SAFETY: an element of what `chunk` reads.
-        unsafe { self.chunk_pointer(lane / CHUNK_LANES).cast::<T>().add(lane % CHUNK_LANES).read() }
+    pub fn seat(self, seat: Seat) -> Registers<'a> {
+        Registers { first: At::new(usize::from(seat.first) / CHUNK_LANES), ..self.0 }
+    }
+
+    /// The bounds of some of the gang's chunks.
+    #[inline(always)]
+    pub(super) fn chunks(self, chunks: Range<usize>) -> (At, At) {
+        (At::new(chunks.start), At::new(chunks.end))
+    }
+
+    /// Copies every register of `other`. Both were made for `kernel`.
+    pub(super) fn copy_from(self, kernel: &Kernel<'_>, other: Self) {
+        let chunks = kernel.needs.frame_chunks as usize;
+        // SAFETY: both frames are that long and borrowed mutably. They may be the same one.
+        unsafe { self.0.frame.cast::<Chunk>().copy_from(other.0.frame.cast(), chunks) }
     }
 }
 
 impl<'a> Registers<'a> {
     /// The chunks that `frame` must have.
+    #[inline(always)]
     pub fn frame_len(kernel: &Kernel<'_>) -> usize {
-        (kernel.needs.frame_chunks + Reg::MAX_CHUNKS) as usize
+        kernel.needs.frame_chunks as usize + Self::margin(kernel)
     }
 
     /// The chunks that `constants` must have.
+    #[inline(always)]
     pub fn bank_len(kernel: &Kernel<'_>) -> usize {
-        (kernel.needs.constant_chunks + Reg::MAX_CHUNKS) as usize
+        kernel.needs.constant_chunks as usize + Self::margin(kernel)
+    }
+
+    /// The most chunks that can be reached from the start of a register.
+    #[inline(always)]
+    fn margin(kernel: &Kernel<'_>) -> usize {
+        Width::Long as usize * if kernel.breadth == Breadth::Wave { WAVE_CHUNKS } else { GANG_CHUNKS }
     }
 
     /// # Panics
@@ -97,42 +89,57 @@ impl<'a> Registers<'a> {
     #[inline(always)]
     pub fn new(kernel: &Kernel<'_>, frame: &'a mut [Chunk], constants: &'a [Chunk]) -> Self {
         assert!(frame.len() >= Self::frame_len(kernel) && constants.len() >= Self::bank_len(kernel));
-        Self { frame: frame.as_mut_ptr().cast(), constants: constants.as_ptr().cast(), borrow: PhantomData }
+        Self {
+            frame: frame.as_mut_ptr().cast(),
+            constants: constants.as_ptr().cast(),
+            first: At::new(0),
+            borrow: PhantomData,
+        }
     }
 
     /// The constant bank as its own frame, for filling it.
     pub fn of_bank(kernel: &Kernel<'_>, bank: &'a mut [Chunk]) -> Self {
         assert!(bank.len() >= Self::bank_len(kernel));
         let frame = bank.as_mut_ptr().cast();
-        Self { frame, constants: frame, borrow: PhantomData }
+        Self { frame, constants: frame, first: At::new(0), borrow: PhantomData }
+    }
+
+    /// The lanes of `seat`, if `kernel`, which these registers were made for, has lanes for a gang.
+    #[inline(always)]
+    pub fn in_seat(self, kernel: &Kernel<'_>, seat: Seat) -> Self {
+        if kernel.breadth == Breadth::Wave { self } else { Room(self).seat(seat) }
+    }
+
+    /// The bounds of the wave's first `count` chunks.
+    #[inline(always)]
+    pub(super) fn chunks(self, count: usize) -> (At, At) {
+        (self.first, At::new(self.first.number() + count.min(WAVE_CHUNKS)))
     }
 
     #[inline(always)]
     pub fn source<T: Bits>(self, reg: Reg) -> Source<'a, T> {
         let bank = core::hint::select_unpredictable(reg.is_constant(), self.constants, self.frame.cast_const());
-        Source { start: bank.wrapping_add(reg.offset()), stride: reg.stride::<T>(), borrow: PhantomData }
+        // SAFETY: see the module's comment.
+        unsafe { Source::new(bank, reg, self.first) }
     }
 
     #[inline(always)]
-    fn destination<T: Bits>(self, reg: Reg, chunk: usize) -> *mut [T; CHUNK_LANES] {
-        let start = self.frame.wrapping_add(reg.offset());
-        start.cast::<[T; CHUNK_LANES]>().wrapping_add(chunk % MAX_CHUNKS)
+    pub fn sink<T: Bits>(self, reg: Reg) -> Sink<'a, T> {
+        // SAFETY: as for a source. The frame is borrowed mutably, and no reference into it exists.
+        unsafe { Sink::new(self.frame, reg, self.first) }
     }
 
-    /// Writes one chunk of a vector register, or with `chunk` = 0 a scalar.
+    /// Writes one of a wave's chunks of a vector register, or a scalar.
     #[inline(always)]
     pub fn set_chunk<T: Bits>(self, reg: Reg, chunk: usize, lanes: [T; CHUNK_LANES]) {
-        // SAFETY: as for reading. The frame is borrowed mutably, and no reference into it exists.
-        unsafe { self.destination(reg, chunk).write(lanes) }
+        self.sink(reg).set(self.first.later(chunk), lanes);
     }
 
-    /// Writes one lane of a vector register, or all of a scalar.
+    /// Writes one of a wave's lanes of a vector register, or all of a scalar.
     #[inline(always)]
     pub fn set_lane<T: Bits>(self, reg: Reg, lane: usize, value: T) {
         if reg.is_vector() {
-            let chunk = self.destination::<T>(reg, lane / CHUNK_LANES);
-            // SAFETY: an element of what `set_chunk` writes.
-            unsafe { chunk.cast::<T>().add(lane % CHUNK_LANES).write(value) }
+            self.sink(reg).set_lane(self.first.later(lane / CHUNK_LANES), lane, value);
         } else {
             self.set_chunk(reg, 0, [value; CHUNK_LANES]);
         }
@@ -161,7 +168,7 @@ impl<'a> Registers<'a> {
     pub fn fill<T: Bits>(self, dst: Reg, active: Active, mut lanes: impl FnMut(usize) -> [T; CHUNK_LANES]) {
         let chunks = if dst.is_vector() { active.chunks() } else { 1 };
         // The constant bound is what gets this loop unrolled. A fourth chunk costs less than the test for it.
-        for chunk in 0..MAX_CHUNKS {
+        for chunk in 0..WAVE_CHUNKS {
             self.set_chunk(dst, chunk, lanes(chunk));
             if chunk + 1 == chunks && chunk < 2 {
                 break;
@@ -179,38 +186,10 @@ impl<'a> Registers<'a> {
         values
     }
 
-    /// Sets each active lane of `dst` to what `value` gives for it.
-    #[inline(always)]
-    pub fn fill_active<T: Bits>(self, dst: Reg, active: Active, mut value: impl FnMut(usize) -> T) {
-        for lane in if dst.is_vector() { active } else { active.first_only() }.lanes() {
-            self.set_lane(dst, lane, value(lane));
-        }
-    }
-
     /// Sets every active lane of `dst`, scalar or vector, to `value`.
     #[inline(always)]
     pub fn broadcast<T: Bits>(self, dst: Reg, active: Active, value: T) {
         self.fill(dst, active, |_| [value; CHUNK_LANES]);
-    }
-
-    /// Copies the active lanes of `src` and keeps the others.
-    #[inline(always)]
-    pub fn merge<S: Simd>(self, simd: S, width: Width, dst: Reg, active: Active, src: Reg) {
-        match width {
-            Width::Word => self.merge_as::<S, u32>(simd, dst, active, src),
-            Width::Long => self.merge_as::<S, u64>(simd, dst, active, src),
-        }
-    }
-
-    #[inline(always)]
-    fn merge_as<S: Simd, T: Bits>(self, simd: S, dst: Reg, active: Active, src: Reg) {
-        let (old, new) = (self.source::<T>(dst), self.source::<T>(src));
-        self.fill(
-            dst,
-            active,
-            #[inline(always)]
-            |chunk| blend(simd, active.chunk(chunk), new.chunk(chunk), old.chunk(chunk)),
-        );
     }
 
     /// The active lanes in which `condition` is true.
@@ -218,10 +197,10 @@ impl<'a> Registers<'a> {
     pub fn ballot<S: Simd>(self, simd: S, condition: Reg, active: Active) -> u64 {
         let lanes = self.source::<u32>(condition);
         if !condition.is_vector() {
-            return if lanes.lane(0) != 0 { active.mask() } else { 0 };
+            return if lanes.scalar() != 0 { active.mask() } else { 0 };
         }
         let mut mask = 0;
-        for chunk in 0..MAX_CHUNKS {
+        for chunk in 0..WAVE_CHUNKS {
             mask |= u64::from(simd::nonzero_lanes(simd, lanes.chunk(chunk))) << (chunk * CHUNK_LANES);
             if chunk + 1 == active.chunks() {
                 break;

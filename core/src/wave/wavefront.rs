@@ -1,14 +1,9 @@
-//! The state of one wavefront, and how its lanes part and meet again.
-//!
-//! The front end orders blocks so that each loop is contiguous and every other edge points forwards. A wave
-//! always runs the earliest instruction that any of its lanes has reached, and the other lanes are *parked*.
-//! So the two sides of a branch meet at the first block they share, and lanes that leave a loop wait for
-//! the rest, as on the hardware.
+//! The state of one wavefront.
 
-use core::cmp::Reverse;
 use core::hash::{Hash, Hasher};
 
-use super::Active;
+use super::waiting::Waiting;
+use super::{Active, Parked, Seat};
 use crate::kernel::{Chunk, Function, Kernel, Segment};
 
 /// Where a wavefront is in its life.
@@ -39,15 +34,15 @@ pub enum WaveEvent {
     Returned,
 }
 
-/// Lanes that wait for the active ones to catch up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Parked {
-    /// Where they will go on.
-    pub pc: u32,
-    /// The call that they are in, by its frame.
-    frame: u32,
-    /// One bit per lane.
-    pub lanes: u64,
+/// Which waves a wavefront can form a [gang](super::gang) with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Company {
+    /// Any others that have not run yet.
+    New,
+    /// Those of its last turn's gang, which had this first member, if they have taken as many steps.
+    Gang { workgroup: u64, wave: u32 },
+    /// None. Its scalars are its own.
+    Alone,
 }
 
 /// A read that a wave may be waiting to see change.
@@ -90,13 +85,16 @@ pub struct Wavefront {
     pub(crate) unit: u16,
     pub(crate) frame: Frame,
     pub(crate) active: Active,
-    /// Latest first, so that the next lanes to run are on top.
-    parked: heapless::Vec<Parked, 64>,
+    /// No lane is at two places, so there is always room.
+    waiting: Waiting<u64, 64>,
     /// Instructions run so far.
     pub(crate) steps: u64,
     /// The step count at which its turn ends.
     pub(crate) deadline: u64,
     pub(crate) last_read: Option<Read>,
+    /// Where its lanes are in its registers, if those are a gang's.
+    pub(super) seat: Seat,
+    pub(super) company: Company,
 }
 
 impl Default for Wavefront {
@@ -112,10 +110,12 @@ impl Wavefront {
         unit: 0,
         frame: Frame { pc: 0, position: 0, address: 0, stack_top: 0 },
         active: Active::new(1),
-        parked: heapless::Vec::new(),
+        waiting: Waiting(heapless::Vec::new()),
         steps: 0,
         deadline: 0,
         last_read: None,
+        seat: Seat { first: 0, lanes: 64 },
+        company: Company::Alone,
     };
 
     /// Puts a new wave in this slot.
@@ -123,9 +123,10 @@ impl Wavefront {
         self.state = WaveState::Paused;
         self.frame = Frame { pc: entry.entry, position: 0, address: 0, stack_top: entry.private_bytes };
         self.active = active;
-        self.parked.clear();
+        self.waiting.0.clear();
         self.steps = 0;
         self.last_read = None;
+        self.company = Company::New;
     }
 
     /// The one place where a started wave changes state.
@@ -159,7 +160,7 @@ impl Wavefront {
 
     /// The lanes that wait elsewhere, next to run first.
     pub fn parked(&self) -> impl Iterator<Item = &Parked> {
-        self.parked.iter().rev()
+        self.waiting.0.iter().rev()
     }
 
     /// What it last read while it seemed to be waiting.
@@ -167,63 +168,43 @@ impl Wavefront {
         self.last_read
     }
 
+    /// The active lanes, and where they are.
+    #[inline(always)]
+    pub(super) fn running(&self) -> Parked {
+        Parked { pc: self.frame.pc, frame: self.frame.position, lanes: self.active.mask() }
+    }
+
+    #[inline(always)]
+    fn go_on_with(&mut self, next: Parked) {
+        (self.frame.pc, self.active) = (next.pc, Active::new(next.lanes));
+    }
+
     /// Moves the active lanes to `target`, then makes the earliest lanes active.
     #[inline(always)]
     pub(super) fn go_to(&mut self, target: u32) {
-        self.frame.pc = target;
-        let Some(&next) = self.parked.last() else { return };
-        if next.pc > target || next.frame != self.frame.position {
-            return;
-        }
-        self.parked.pop();
-        if next.pc == target {
-            self.active = Active::new(self.active.mask() | next.lanes);
-        } else {
-            self.park(target, self.active.mask());
-            (self.frame.pc, self.active) = (next.pc, Active::new(next.lanes));
-        }
+        let next = self.waiting.earliest(Parked { pc: target, ..self.running() });
+        self.go_on_with(next);
     }
 
     /// Sends the active lanes in `taken` to `then` and the others to `otherwise`.
     #[inline(always)]
     pub(super) fn branch(&mut self, taken: u64, then: u32, otherwise: u32) {
-        let others = self.active.mask() & !taken;
-        let (near, far, waiting) = if then < otherwise { (then, otherwise, others) } else { (otherwise, then, taken) };
-        let target = if waiting == self.active.mask() { far } else { near };
-        match self.parked.last_mut() {
-            _ if waiting == self.active.mask() => {}
-            // Whether any more lanes leave a loop is hard to predict, and here need not be asked.
-            Some(left) if (left.pc, left.frame) == (far, self.frame.position) => {
-                left.lanes |= waiting;
-                self.active = Active::new(self.active.mask() & !waiting);
-            }
-            _ if waiting == 0 => {}
-            _ => self.set_aside(far, waiting),
-        }
-        self.go_to(target);
+        let next = self.waiting.branch(self.running(), taken, then, otherwise);
+        self.go_on_with(next);
     }
 
-    /// Parks some of the active lanes, but not all, at `pc`.
+    /// Parks some of the active lanes, but not all, where they are.
     #[inline(always)]
-    pub(super) fn set_aside(&mut self, pc: u32, lanes: u64) {
-        self.park(pc, lanes);
+    pub(super) fn set_aside(&mut self, lanes: u64) {
+        self.waiting.park(Parked { lanes, ..self.running() });
         self.active = Active::new(self.active.mask() & !lanes);
     }
 
-    #[inline(always)]
-    fn park(&mut self, pc: u32, lanes: u64) {
-        let entry = Parked { pc, frame: self.frame.position, lanes };
-        let urgency = |parked: &Parked| (parked.frame, Reverse(parked.pc));
-        let below = self.parked.iter().rposition(|parked| urgency(parked) <= urgency(&entry));
-        match below.map(|index| &mut self.parked[index]) {
-            Some(parked) if urgency(parked) == urgency(&entry) => parked.lanes |= lanes,
-            _ => {
-                // No lane is in two entries, so there is always room.
-                _ = self.parked.push(entry);
-                for index in (below.map_or(0, |index| index + 1)..self.parked.len() - 1).rev() {
-                    self.parked.swap(index, index + 1);
-                }
-            }
+    /// Puts its lanes at `places`, of which the earliest is last.
+    pub(super) fn resume(&mut self, places: impl Iterator<Item = Parked>) {
+        self.waiting.0 = places.filter(|place| place.lanes != 0).collect();
+        if let Some(earliest) = self.waiting.0.pop() {
+            self.go_on_with(earliest);
         }
     }
 
@@ -258,7 +239,7 @@ impl Wavefront {
 
     /// Hashes all that decides what the wave does next, but for memory.
     pub(crate) fn fingerprint(&self, kernel: &Kernel<'_>, registers: &[Chunk], hasher: &mut impl Hasher) {
-        (self.state, self.active, &self.parked).hash(hasher);
+        (self.state, self.active, &self.waiting).hash(hasher);
         for frame in self.frames(kernel, registers) {
             frame.hash(hasher);
             let steering = kernel.function_at(frame.pc).steering_chunks as usize;

@@ -9,9 +9,9 @@ use super::{DEVICES, output, source, try_program, words};
 use crate::support::{Run, Scratch};
 
 const PROGRAMS: usize = 40;
-/// Partial workgroups and partial waves.
-const GRID: usize = 171;
-const BLOCK: usize = 100;
+/// With any of the blocks, the last workgroup or wave is partial.
+const GRID: usize = 333;
+const BLOCKS: [u32; 5] = [7, 50, 100, 256, 300];
 const VARIABLES: usize = 5;
 const LABELS: usize = 3;
 const HELPERS: usize = 3;
@@ -23,6 +23,8 @@ struct Generator {
     unplaced_labels: Vec<usize>,
     loops: usize,
     is_helper: bool,
+    /// A kernel that calls a function does not run in gangs.
+    calls: bool,
 }
 
 impl Generator {
@@ -75,7 +77,7 @@ impl Generator {
             3 if self.rng.u8(..3) == 0 => format!("if ({condition} && {}) return {value};\n", self.condition()),
             4 => format!("u{0} = u{0} * 5 + u{1} + 1;\n", self.rng.usize(..2), self.rng.usize(..2)),
             5 => "{ uint held = v1; v1 = v2; v2 = v3; v3 = held; }\n".into(),
-            6 if !self.is_helper || self.rng.bool() => {
+            6 if self.calls && (!self.is_helper || self.rng.bool()) => {
                 let helper = if self.rng.bool() {
                     format!("helper{}", self.rng.usize(..HELPERS))
                 } else {
@@ -116,6 +118,7 @@ impl Generator {
 
     fn function(&mut self, name: &str, is_helper: bool) {
         (self.unplaced_labels, self.is_helper) = ((0..LABELS).collect(), is_helper);
+        self.calls = is_helper || self.rng.bool();
         let body: String = (0..3).map(|_| self.block(if is_helper { 2 } else { 3 })).collect();
         let labels: String = self.unplaced_labels.iter().map(|label| format!("label{label}: v1 ^= 5;\n")).collect();
         writeln!(
@@ -141,6 +144,7 @@ fn programs(seed: u64) -> String {
         unplaced_labels: Vec::new(),
         loops: 0,
         is_helper: false,
+        calls: false,
     };
     (0..HELPERS).for_each(|number| generator.function(&format!("helper{number}"), true));
     (0..PROGRAMS).for_each(|number| generator.function(&format!("program{number}"), false));
@@ -172,7 +176,7 @@ fn for_the_device(scratch: &Scratch, programs: &str, level: &str) -> String {
         .map(|number| {
             format!(
                 "__attribute__((amdgpu_kernel)) void kernel{number}(uint *out, const uint *in) {{\n\
-                 uint id = __builtin_amdgcn_workgroup_id_x() * {BLOCK} + __builtin_amdgcn_workitem_id_x();\n\
+                 uint id = __builtin_amdgcn_workgroup_id_x() * in[64] + __builtin_amdgcn_workitem_id_x();\n\
                  out[id] = program{number}(in, id, in[0], 2);\n}}\n"
             )
         })
@@ -194,9 +198,11 @@ fn agree(seed: u64) {
                 let program = try_program(&source, &format!("kernel{number}"), device, |options| {
                     (options.registers, options.optimize) = (registers, optimize);
                 });
-                let output = output(&program.unwrap(), [GRID, BLOCK], bytemuck::cast_slice(&input), 4 * GRID);
+                let block = rng.choice(BLOCKS).unwrap();
+                let input = [&input[..], &[block]].concat();
+                let output = output(&program.unwrap(), [GRID, block as usize], bytemuck::cast_slice(&input), 4 * GRID);
                 let case = format!(
-                    "seed {seed}, program {number}, {level}, {device}, {registers} registers, optimize: {optimize}"
+                    "seed {seed}, program {number}, {level}, {device}, blocks of {block}, {registers} registers, optimize: {optimize}"
                 );
                 assert_eq!(words(&output), expected, "{case}");
             }

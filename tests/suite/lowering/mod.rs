@@ -2,10 +2,12 @@
 
 mod buffers;
 mod control;
+mod gangs;
 mod lanes;
 mod matrix;
 mod memory;
 mod operations;
+mod patterns;
 mod refusals;
 
 use std::num::NonZeroUsize;

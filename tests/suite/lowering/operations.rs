@@ -320,3 +320,17 @@ fn subnormal_floats_are_flushed_where_the_kernel_asks() {
         assert_eq!(results, wanted, "{code}");
     }
 }
+
+/// The operations that are spelled another way when an operand is a constant or was a word.
+#[test]
+fn longs_with_constants() {
+    let divisors = [3_i64, 7, 10, 641, 1_000_000_007, (1 << 32) + 1, i64::MAX, i64::MIN + 1, -1];
+    let quotients = divisors.into_iter().flat_map(|by| ["udiv", "urem"].map(|op| format!("%r = {op} T %a, {by}")));
+    let raised = [0_i64, 5 << 32, -1 << 32, 5].into_iter().flat_map(|addend| {
+        [29, 32, 33].map(|by| format!("%up = shl T %a, 32\n%sum = add T %up, {addend}\n%r = ashr T %sum, {by}"))
+    });
+    let words = "%x = trunc T %a to i32\n%y = trunc T %b to i32\n%p = sext i32 %x to T\n%q = zext i32 %y to T\n";
+    let narrowed = ["add T %p, %q", "sub T %p, %q", "mul T %p, 77", "shl T %p, 31", "shl T %q, 33", "lshr T %p, 3"]
+        .map(|op| format!("{words}%whole = {op}\n%r = and T %whole, 4294967295"));
+    agree(quotients.chain(raised).chain(narrowed).map(|code| Case::new(&integer(64), &integer(64), &code)).collect());
+}

@@ -201,6 +201,7 @@ impl Tables {
     fn kernel(&self) -> Kernel<'_> {
         let constant_chunks = 2 + 2 * self.constants.len() as u32;
         Kernel::new(KernelParts {
+            breadth: Breadth::Wave,
             wave_size: WaveSize::Wave32,
             code: &self.code,
             functions: &[Function { entry: 0, private_bytes: 0, private_align: 4, steering_chunks: 16 }],

@@ -91,6 +91,7 @@ pub(super) fn link(module: &Module, kernel: FunctionId, options: &Options) -> Re
         prints,
         registers,
         wave_size: options.wave_size,
+        breadth: options.breadth,
         tables,
         sites,
     })

@@ -19,7 +19,7 @@ pub mod printf;
 mod translate;
 mod variables;
 
-use wavetank_core::kernel::{Access, Constant, Function, Instruction, Kernel, KernelParts, Needs};
+use wavetank_core::kernel::{Access, Breadth, Constant, Function, Instruction, Kernel, KernelParts, Needs};
 use wavetank_core::legalizer::MemoryOp;
 use wavetank_core::matrix::Matrix;
 use wavetank_core::memory::layout;
@@ -43,6 +43,8 @@ pub struct Options {
     pub wave_size: WaveSize,
     /// The most 32-bit vector registers that a function may use. Values beyond them are spilled.
     pub registers: u32,
+    /// The lanes that its registers serve.
+    pub breadth: Breadth,
     /// Whether each wave has only its first lane, so that every register can be a scalar.
     pub single_lane: bool,
     /// Whether to inline calls, keep private variables in registers and fuse operations. Results are the same, but
@@ -62,6 +64,7 @@ impl Options {
         Self {
             wave_size,
             registers: u32::MAX,
+            breadth: Breadth::Wave,
             single_lane: false,
             optimize: true,
             variables: layout::VARIABLES,
@@ -144,6 +147,7 @@ pub struct Lowered {
     /// The most 32-bit vector registers that one of its functions uses.
     pub registers: u32,
     wave_size: WaveSize,
+    breadth: Breadth,
     tables: Tables,
     sites: Vec<Site>,
 }
@@ -172,6 +176,7 @@ impl Lowered {
         let Tables { code, functions, accesses, matrices, orders, constants, lane_tables, needs, .. } = &self.tables;
         KernelParts {
             wave_size: self.wave_size,
+            breadth: self.breadth,
             code,
             functions,
             accesses,

@@ -11,6 +11,7 @@ use wavetank_frontend::ir::{FunctionId, VariableId};
 use wavetank_frontend::lower::{Amendment, Globals, Lowered, Options, lower};
 use wavetank_frontend::{LdsLayout, Reach, Signature};
 
+use super::fast::Ganged;
 use super::storage::Storage;
 use super::{Argument, Dispatch, LdsMap, Variables};
 use crate::device::Device;
@@ -34,6 +35,7 @@ pub struct Program {
     sequences: Vec<Sequence>,
     explicit: Vec<Explicit>,
     pub(super) uses_gds: bool,
+    ganged: Option<Arc<Ganged>>,
 }
 
 impl Program {
@@ -84,6 +86,8 @@ impl Program {
             meaning.map_err(|error| error.at(source.place(spelled.origin.line, spelled.origin.location)))
         });
         let explicit = explicit.collect::<Result<_>>()?;
+        // A wave that calls a function leaves its gang.
+        let ganged = (code.needs.deepest_frame == 0).then(Arc::default);
         let (source, device) = (source.clone(), device.clone());
         Ok(Self {
             source,
@@ -97,20 +101,30 @@ impl Program {
             sequences,
             explicit,
             uses_gds,
+            ganged,
         })
     }
 
     /// The same kernel with nothing inlined, and its private variables in memory.
     pub fn unoptimized(&self) -> Result<Self> {
-        let literal = Options { optimize: false, ..self.options };
-        Self::with_options(&self.source, self.function, &self.device, |options| *options = literal)
+        self.relowered(|options| Options { optimize: false, ..options })
+    }
+
+    /// The same kernel, lowered with what `change` makes of its options.
+    pub(super) fn relowered(&self, change: impl FnOnce(Options) -> Options) -> Result<Self> {
+        Self::with_options(&self.source, self.function, &self.device, |options| *options = change(self.options))
+    }
+
+    /// The form of the kernel in which fast mode runs `dispatch`.
+    pub(super) fn fastest_for(&self, dispatch: &Dispatch) -> &Self {
+        self.ganged.as_ref().map_or(self, |ganged| ganged.fastest(self, dispatch))
     }
 
     /// The same kernel with its synchronisation changed; see [`Lowered::amended`].
     pub fn amended(&self, amendments: &[(u32, Amendment)]) -> Result<Self> {
         let lowered = self.lowered.amended(amendments);
         let sequences = legalized(&lowered.kernel(), &self.device.policy(self.mode)?, &self.device)?;
-        Ok(Self { lowered, sequences, ..self.clone() })
+        Ok(Self { lowered, sequences, ganged: None, ..self.clone() })
     }
 
     /// The file that it came from.

@@ -45,7 +45,11 @@ pub struct Allocation {
 
 impl Options {
     pub(super) fn chunks(&self, width: Width, vector: bool) -> u32 {
-        if vector && !self.single_lane { width.vector_chunks(self.wave_size) } else { width.scalar_chunks() }
+        if vector && !self.single_lane {
+            width.vector_chunks(self.breadth.lanes(self.wave_size))
+        } else {
+            width.scalar_chunks()
+        }
     }
 
     pub(super) fn register(&self, position: u32, vector: bool) -> Reg {

@@ -1,8 +1,8 @@
 //! The instructions for each kind of node.
 
 use wavetank_core::alu::AluOp;
-use wavetank_core::kernel::{Access, Address, Function, Instruction, Reg, Width};
-use wavetank_core::legalizer::{MemoryOp, OpKind, Spaces};
+use wavetank_core::kernel::{Access, Address, Breadth, Function, Instruction, Reg, Width};
+use wavetank_core::legalizer::{MemoryOp, OpKind, Scope, Spaces};
 use wavetank_core::matrix::{Layout, Matrix};
 use wavetank_core::memory::layout;
 
@@ -29,6 +29,8 @@ impl Emitter<'_> {
                 let src = [self.frame_address, self.literal(Width::Word, self.offsets[variable].into()), Reg::NONE];
                 Instruction::Alu { op: AluOp::Add, width: Width::Word, dst: self.register(value, RESULT), src }
             }
+            // A gang runs on flat memory, and its workgroup on one thread.
+            Kind::Fence(order) if self.options.breadth != Breadth::Wave && order.scope <= Scope::Workgroup => return,
             Kind::Fence(order) => Instruction::Fence { order: self.order(order) },
             Kind::Barrier(half) => {
                 Instruction::Barrier { half, order: self.order(MemoryOp::plain(OpKind::Barrier, Spaces::empty())) }

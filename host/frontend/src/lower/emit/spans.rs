@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use petgraph::unionfind::UnionFind;
+use smallvec::SmallVec;
 
 use super::allocate::Class;
 use crate::lower::graph::{BlockId, ENTRY, Graph, Kind, Value};
@@ -16,6 +17,8 @@ pub struct Spans<'a> {
     blocks: Vec<Range<u32>>,
     /// By value. A span may end where another in its register starts.
     spans: Vec<Range<u32>>,
+    /// By block, the edges that lead to it.
+    incoming: Vec<SmallVec<[(BlockId, usize); 2]>>,
     sharing: UnionFind<usize>,
     values: Vec<Value>,
 }
@@ -30,7 +33,8 @@ impl<'a> Spans<'a> {
         });
         let (blocks, unused) = (blocks.collect(), Range { start: u32::MAX, end: 0 });
         let (spans, sharing) = (vec![unused; graph.len()], UnionFind::new(graph.len()));
-        let mut this = Self { graph, blocks, spans, sharing, values: graph.values().collect() };
+        let mut this =
+            Self { graph, blocks, spans, incoming: graph.incoming(), sharing, values: graph.values().collect() };
         (0..graph.blocks.len()).for_each(|block| this.measure(block));
         (0..graph.blocks.len()).for_each(|block| this.share(block, &class));
         this
@@ -103,13 +107,27 @@ impl<'a> Spans<'a> {
         );
     }
 
+    /// Whether no edge but that from `first` sets `parameter` before `moment`. Until then the lanes that have not taken
+    /// that edge can still find its argument in the same register, as the two sides of an `if` that changes it do.
+    fn is_replaced_after(&self, parameter: Value, first: BlockId, moment: u32) -> bool {
+        let Some(join) = self.graph[parameter].block else { return false };
+        let mut others = self.incoming[join].iter().map(|&(from, _)| from).filter(|&from| from != first);
+        // Edges are in the order of their blocks, and one that comes from later on is a loop's.
+        self.incoming[join].last().is_some_and(|&(from, _)| from < join)
+            && others.next().is_some_and(|next| self.blocks[next].end - STEP >= moment)
+    }
+
     /// Gives a parameter its argument's register if one of them is done with it before the other needs it.
     fn share(&mut self, block: BlockId, class: &impl Fn(Value) -> Class) {
         let now = self.blocks[block].end - STEP;
         for (parameter, argument, backwards) in self.copies(block) {
             let leaders = [parameter, argument].map(|value| self.leader(value));
             let [to, from] = leaders.map(|leader| self.spans[leader.index()].clone());
-            let in_turn = if backwards { to.end <= from.start } else { from.end == now && to.start == now };
+            let in_turn = if backwards {
+                to.end <= from.start
+            } else {
+                to.start == now && (from.end == now || self.is_replaced_after(parameter, block, from.end))
+            };
             if in_turn && !from.is_empty() && class(parameter) == class(argument) {
                 self.sharing.union(parameter.index(), argument.index());
                 self.cover(self.leader(parameter), to.start.min(from.start)..to.end.max(from.end));

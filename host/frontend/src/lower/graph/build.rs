@@ -107,7 +107,7 @@ impl Graph {
 
     /// Makes a node that is not yet among its block's.
     pub fn create(&mut self, kind: Kind, width: Width, operands: &[Value], block: Option<BlockId>) -> Value {
-        let vector = kind.diverges() || operands.iter().any(|&operand| self[operand].vector);
+        let vector = kind.diverges(self.breadth) || operands.iter().any(|&operand| self[operand].vector);
         let possible_bits = self.possible_bits(&kind, operands) & low_bits(width.bits());
         self.nodes.push(Node { kind, operands: operands.into(), width, possible_bits, vector, block, site: self.site });
         Value(self.nodes.len() as u32 - 1)
@@ -138,7 +138,7 @@ impl Graph {
         let key = (kind, width, operands);
         folded.or_else(|| self.equal_to(&key)).unwrap_or_else(|| {
             self[value].possible_bits &= self.possible_bits(&key.0, &key.2);
-            self[value].vector = key.0.diverges() || key.2.iter().any(|&operand| self[operand].vector);
+            self[value].vector = key.0.diverges(self.breadth) || key.2.iter().any(|&operand| self[operand].vector);
             self.place(value, key);
             value
         })

@@ -10,6 +10,9 @@ use super::{Graph, Kind, Value, low_bits};
 /// No private address has a bit outside these.
 const PRIVATE_ADDRESSES: u64 = u32::MAX as u64 >> 4;
 
+/// How many operations on longs are done again on words, when only the low half of their result is wanted.
+const MAX_NARROWED: usize = 3;
+
 impl Graph {
     /// A simpler way to compute an operation, if there is one.
     pub(super) fn fold(&mut self, op: AluOp, width: Width, operands: &[Value]) -> Option<Value> {
@@ -33,11 +36,43 @@ impl Graph {
         match (op, self.as_alu(a)) {
             (Copy, _) => Some(a),
             (Low, Some((ZeroExtend | SignExtend | Pair, operands))) => Some(operands[0]),
+            (Low, Some((op, &[x, y]))) if !self.is_launch_constant(a) && self.narrows(a, MAX_NARROWED) => {
+                let operands = [x, y].map(|operand| self.alu(Low, [operand]));
+                Some(self.alu(op, operands))
+            }
+            (High, Some((Shl, &[x, by]))) if self.as_literal(by) == Some(32) => Some(self.alu(Low, [x])),
+            (High, Some((Add, &[x, y]))) if self.is_raised(a) && self.as_literal(y).is_some() => {
+                let operands = [x, y].map(|operand| self.alu(High, [operand]));
+                Some(self.alu(Add, operands))
+            }
             (High, Some((Pair, operands))) => Some(operands[1]),
             (High, _) if self[a].possible_bits >> 32 == 0 => Some(self.word(0)),
             (SignExtend, _) if self[a].possible_bits >> 31 == 0 => Some(self.alu(ZeroExtend, [a])),
             _ => None,
         }
+    }
+
+    /// Whether the low half of a long can be had from words, in at most `depth` steps.
+    fn narrows(&self, long: Value, depth: usize) -> bool {
+        match self.as_alu(long) {
+            _ if self.is_launch_constant(long) => true,
+            Some((ZeroExtend | SignExtend | Pair, _)) => true,
+            _ if depth == 0 => false,
+            Some((Add | Sub | Mul | And | Or | Xor, operands)) => {
+                operands.iter().all(|&operand| self.narrows(operand, depth - 1))
+            }
+            Some((Shl, &[a, by])) => self.as_literal(by).is_some_and(|by| by < 32) && self.narrows(a, depth - 1),
+            _ => false,
+        }
+    }
+
+    /// Whether a long is a word moved into the high half, perhaps with a constant added to that.
+    fn is_raised(&self, long: Value) -> bool {
+        let unshifted = match self.with_literal(long) {
+            Some((Add, a, addend)) if addend as u32 == 0 => a,
+            _ => long,
+        };
+        matches!(self.with_literal(unshifted), Some((Shl, _, 32)))
     }
 
     fn fold_literal(&mut self, op: AluOp, width: Width, a: Value, b: u64) -> Option<Value> {
@@ -48,8 +83,19 @@ impl Graph {
             (Mul, 0, _) => self.literal(width, 0),
             (Mul, ..) if b.is_power_of_two() => self.with(Shl, a, b.ilog2().into()),
             (UDiv32 | UDiv64, ..) if b.is_power_of_two() => self.with(LShr, a, b.ilog2().into()),
+            (UDiv64, 1.., _) if !self.is_launch_constant(a) => self.divide_by_multiplying(a, b),
             (And, ..) if possible & b == 0 => self.literal(width, 0),
             (And, ..) if possible & !b == 0 => a,
+            // These two are how LLVM spells an `int` or a `uint` that was a `size_t`, and is used as an index.
+            (And, 0xffff_ffff, _) if width == Width::Long => {
+                let low = self.alu(Low, [a]);
+                self.alu(ZeroExtend, [low])
+            }
+            (AShr, 1..=32, _) if self.is_raised(a) && width == Width::Long => {
+                let high = self.alu(High, [a]);
+                let extended = self.alu(SignExtend, [high]);
+                self.with(Shl, extended, 32 - b)
+            }
             (Eq | Ne, ..) if b & !possible != 0 => self.word((op == Ne).into()),
             (Ne, 0, _) | (Eq, 1, _) if possible == 1 && width == Width::Word => a,
             (Eq | Ne, _, Some((Pair, _, high))) if high != b >> 32 => self.word((op == Ne).into()),
@@ -66,6 +112,18 @@ impl Graph {
             }
             _ => return None,
         })
+    }
+
+    /// The quotient of a long and a `divisor` above 1, by Granlund and Montgomery's method. Hosts
+    /// divide longs one lane at a time.
+    fn divide_by_multiplying(&mut self, dividend: Value, divisor: u64) -> Value {
+        let bits = (divisor - 1).ilog2() + 1;
+        let factor = ((((1 << bits) - u128::from(divisor)) << 64) / u128::from(divisor) + 1) as u64;
+        let high = self.with(UMulHigh64, dividend, factor);
+        let rest = self.alu(Sub, [dividend, high]);
+        let half = self.with(LShr, rest, 1);
+        let sum = self.alu(Add, [half, high]);
+        self.with(LShr, sum, (bits - 1).into())
     }
 
     fn fold_binary(&mut self, op: AluOp, width: Width, a: Value, b: Value) -> Option<Value> {
@@ -138,6 +196,8 @@ impl Graph {
                 (Mul, _) => up_to(of(0).saturating_mul(of(1))),
                 (Shl | LShr, Some(by)) => op.evaluate(width, [of(0), by, 0]),
                 (LShr, None) => up_to(of(0)),
+                (UMin, _) => up_to(of(0).min(of(1))),
+                (SClamp, Some(0)) if of(2) >> (width.bits() - 1) == 0 => up_to(of(2)),
                 (FloatToHalf | FloatToBFloat, _) => 0xffff,
                 _ => u64::MAX,
             },

@@ -11,7 +11,9 @@ use std::ops::{Index, IndexMut, Range, RangeInclusive};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wavetank_core::alu::AluOp;
-use wavetank_core::kernel::{Access, AccessOp, BarrierHalf, CrossLaneOp, Instruction, Segment, Special, Width};
+use wavetank_core::kernel::{
+    Access, AccessOp, BarrierHalf, Breadth, CrossLaneOp, Instruction, Segment, Special, Width,
+};
 use wavetank_core::legalizer::MemoryOp;
 use wavetank_core::matrix::Layout;
 use wavetank_core::plugin::Features;
@@ -91,14 +93,20 @@ impl Kind {
             && !matches!(self, Self::CrossLane(_) | Self::Special(_) | Self::Parameter | Self::Keep | Self::Result)
     }
 
-    /// Whether lanes can get different values from equal operands.
-    pub fn diverges(&self) -> bool {
+    /// Whether lanes that share a scalar, as far as `breadth` says, can get different values from equal operands.
+    pub fn diverges(&self, breadth: Breadth) -> bool {
         match self {
             Self::Lanes(_) | Self::Special(Special::WorkitemId(_)) | Self::Call(_) | Self::Matrix(_) => true,
-            Self::CrossLane(op) => matches!(op, CrossLaneOp::Gather | CrossLaneOp::Scatter),
-            Self::Access(access, _) => {
-                matches!(access.op, AccessOp::Update(_)) || matches!(access.segment, Segment::Private | Segment::Flat)
+            Self::CrossLane(CrossLaneOp::Gather | CrossLaneOp::Scatter) => true,
+            Self::CrossLane(CrossLaneOp::Ballot) | Self::Special(Special::WaveId | Special::StackTop) => {
+                breadth != Breadth::Wave
             }
+            Self::Special(Special::WorkgroupId(_) | Special::Unit) => breadth == Breadth::Workgroups,
+            Self::Access(access, _) => match access.segment {
+                Segment::Private | Segment::Flat => true,
+                Segment::Group if breadth == Breadth::Workgroups => true,
+                _ => matches!(access.op, AccessOp::Update(_)),
+            },
             _ => false,
         }
     }
@@ -231,12 +239,13 @@ pub(super) struct Graph {
     pub site: SiteId,
     /// Whether operations on 32-bit floats take and give zero for a subnormal.
     pub flushes: bool,
+    pub breadth: Breadth,
     /// The latest node that computes each pure expression.
     known: FxHashMap<(Kind, Width, Operands), Value>,
 }
 
 impl Graph {
-    pub fn new(site: SiteId) -> Self {
+    pub fn new(site: SiteId, breadth: Breadth) -> Self {
         let blocks = vec![Block { site, ..Block::default() }];
         let known = FxHashMap::default();
         Self {
@@ -247,6 +256,7 @@ impl Graph {
             at: ENTRY,
             site,
             flushes: false,
+            breadth,
             known,
         }
     }

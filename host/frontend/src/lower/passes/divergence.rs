@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use wavetank_core::kernel::Breadth;
 
 use crate::lower::graph::{BlockId, ENTRY, Exit, Graph, Kind, Value};
 
@@ -35,7 +36,8 @@ pub fn analyze(graph: &mut Graph, is_entry: bool) {
     for (id, block) in graph.blocks.iter().enumerate() {
         for &node in &block.nodes {
             dependents[node.index()].extend(graph.results(node));
-            if !matches!(graph[node].kind, Kind::CrossLane(_)) {
+            // What reads one lane gives a whole wave the same, but not a whole gang.
+            if graph.breadth != Breadth::Wave || !matches!(graph[node].kind, Kind::CrossLane(_)) {
                 graph[node].operands.iter().for_each(|operand| dependents[operand.index()].push(node));
             }
         }
@@ -51,7 +53,7 @@ pub fn analyze(graph: &mut Graph, is_entry: bool) {
         }
     }
 
-    let mut pending: Vec<_> = graph.values().filter(|&value| graph[value].kind.diverges()).collect();
+    let mut pending: Vec<_> = graph.values().filter(|&value| graph[value].kind.diverges(graph.breadth)).collect();
     pending.extend(graph.blocks[ENTRY].parameters.iter().filter(|_| !is_entry));
     let (vector, necessary, is_join) =
         (vec![false; graph.len()], vec![false; graph.len()], vec![false; graph.blocks.len()]);

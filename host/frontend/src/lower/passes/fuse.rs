@@ -38,7 +38,9 @@ pub fn fuse(graph: &mut Graph) {
             let pair = [(a, b), (b, a)].into_iter().enumerate().find_map(|(place, (first, other))| {
                 let (inner, operands) = graph.as_alu(first)?;
                 let op = fused(inner, outer, place)?;
-                let joins = uses[first.index()] == 1 && graph[first].block == Some(block);
+                // A scalar operation costs less than one more operand of a vector one.
+                let is_alike = graph[first].block == Some(block) && graph[first].vector == graph[node].vector;
+                let joins = uses[first.index()] == 1 && is_alike;
                 joins.then(|| (first, op, operands.iter().copied().chain([other]).collect()))
             });
             if let Some((first, op, operands)) = pair {

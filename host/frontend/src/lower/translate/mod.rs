@@ -89,7 +89,7 @@ impl Unit<'_> {
         let module = self.symbols.module;
         let origin = Origin { function, line: module.functions[function.index()].line, location: None };
         self.sites.push(Site { origin, caller: None });
-        let mut graph = Graph::new(self.sites.len() as SiteId - 1);
+        let mut graph = Graph::new(self.sites.len() as SiteId - 1, self.options.breadth);
         graph.flushes = self.flushes;
         let mut translator = Translator {
             values: Evaluator { symbols: &self.symbols, graph, locals: Vec::new() },

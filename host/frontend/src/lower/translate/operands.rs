@@ -1,5 +1,6 @@
 //! Operands, and how a type falls into scalars.
 
+use wavetank_core::kernel::Breadth;
 use wavetank_core::memory::layout;
 
 use super::{Evaluator, Result, Scalars, Symbols};
@@ -168,7 +169,7 @@ pub(in crate::lower) fn write_constant(symbols: &Symbols<'_>, constant: &Operand
             }
         }
         _ => {
-            let mut evaluator = Evaluator { symbols, graph: Graph::new(0), locals: Vec::new() };
+            let mut evaluator = Evaluator { symbols, graph: Graph::new(0, Breadth::Wave), locals: Vec::new() };
             let scalars = evaluator.operand(constant)?;
             let words = evaluator.graph.words(&scalars).into_iter().map(|word| evaluator.graph.as_literal(word));
             let words = words.collect::<Option<Vec<_>>>().ok_or("it is not a constant")?;

@@ -1,5 +1,6 @@
 //! Fast mode on the host's threads.
 
+mod ganged;
 mod observed;
 mod slots;
 
@@ -15,6 +16,7 @@ use wavetank_core::memory::{AddressSpace, Overread};
 use super::{DeviceMemory, Dispatch, Ending, Outcome, Program, RunOptions, Stage, Standstill, Witness};
 use crate::report::Finding;
 use crate::{Error, Result};
+pub(super) use ganged::Ganged;
 use slots::GrowingSlots;
 
 /// Starting a thread costs about as much as this many instructions, so a launch that is sure to run more starts
@@ -26,7 +28,7 @@ const PATIENCE: Duration = Duration::from_micros(200);
 impl Program {
     /// Runs `dispatch` in fast mode. What the kernel does wrong is in the outcome; an error is bad input.
     pub fn run(&self, dispatch: &Dispatch, memory: &mut DeviceMemory, options: &RunOptions<'_>) -> Result<Outcome> {
-        self.drive(dispatch, memory, |stage| run(stage, options, None))
+        self.fastest_for(dispatch).drive(dispatch, memory, |stage| run(stage, options, None))
     }
 
     /// As [`Self::run`], but a load from the padding after a buffer reads zeros and goes on, as it would on a device.
@@ -37,12 +39,12 @@ impl Program {
         memory: &mut DeviceMemory,
         options: &RunOptions<'_>,
     ) -> Result<(Outcome, Vec<Finding>)> {
-        let mut overreads = Vec::new();
-        let outcome = self.drive(dispatch, memory, |stage| run(stage, options, Some(&mut overreads)))?;
+        let (program, mut overreads) = (self.fastest_for(dispatch), Vec::new());
+        let outcome = program.drive(dispatch, memory, |stage| run(stage, options, Some(&mut overreads)))?;
         overreads.sort_by_key(|overread| (overread.pc, overread.access.address));
         let word = |Overread { pc, access }| {
-            let finding = Witness::new(self, dispatch, memory).overrun(access, access.address);
-            Finding { places: self.trace(&[pc]), ..finding }
+            let finding = Witness::new(program, dispatch, memory).overrun(access, access.address);
+            Finding { places: program.trace(&[pc]), ..finding }
                 .note("it stays in the padding that hides it on a device, so it read zeros and the launch went on")
         };
         Ok((outcome, overreads.into_iter().map(word).collect()))

@@ -144,8 +144,9 @@ impl Translator<'_> {
         let (stem, suffix) = name.split_once('.').unwrap_or((name, ""));
         match (name, arguments) {
             ("abs", [a, _]) => values.each([a], |graph, [a]| {
-                let negative = graph.is_negative(a);
-                graph.negate_if(negative, a)
+                let zero = graph.constant(a.bits, &[]);
+                let negated = graph.sum(Sub, &zero, a);
+                graph.extreme(UMin, a, &negated)
             }),
             ("ctpop", [a]) => values.each([a], |graph, [a]| graph.count(CountOnes, a)),
             ("ctlz", [a, _]) => values.each([a], |graph, [a]| graph.count(LeadingZeros, a)),

@@ -103,7 +103,11 @@ def compare(options: argparse.Namespace, launch: Launch, scratch: Path) -> tuple
     native = time_opencl(options, launch, "Portable", scratch / "expected.npy", [])
     oclgrind = ["oclgrind", "--data-races"] if options.check else ["oclgrind"]
     peer = time_opencl(options, launch, "Oclgrind", scratch / "slice.npy", oclgrind)
-    ours = time_wavetank(options, launch, scratch / "got.npy")
+    if options.opencl:
+        under = [options.wavetank, "exec", "--threads", str(options.threads), *options.rest, "--"]
+        ours = time_opencl(options, launch, "wavetank", scratch / "got.npy", under)
+    else:
+        ours = time_wavetank(options, launch, scratch / "got.npy")
     got, expected = np.load(scratch / "got.npy"), np.load(scratch / "expected.npy")
     if not (np.allclose(got, expected, rtol=1e-4) if got.dtype.kind == "f" else np.array_equal(got, expected)):
         sys.exit(f"{launch.name}: wavetank's result differs from PoCL's")
@@ -118,6 +122,7 @@ def main() -> None:
     parser.add_argument("kernels", nargs="*", help="by default, all of the set")
     parser.add_argument("--wavetank", default="target/release/wavetank")
     parser.add_argument("--check", action="store_true", help="time `wavetank check` beside `oclgrind --data-races`")
+    parser.add_argument("--opencl", action="store_true", help="run wavetank as the others, through its OpenCL driver")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--runs", type=int, default=3, help="of wavetank; the fastest counts")
     parser.add_argument("--platform", help=argparse.SUPPRESS)

@@ -51,6 +51,16 @@ pub(crate) fn true_lanes<S: Simd>(simd: S, [a, b, c, d]: [[u32; CHUNK_LANES]; 4]
     simd.narrow_u16x32(low, high).simd_ne(0).to_bitmask()
 }
 
+/// One bit for each of `lanes` that is `value`.
+#[inline(always)]
+pub(crate) fn equal_lanes<S: Simd>(simd: S, lanes: &[u64; 64], value: u64) -> u64 {
+    let mut mask = 0;
+    for (first, &eight) in (0..).step_by(8).zip(lanes.as_chunks().0) {
+        mask |= u64x8::simd_from(simd, eight).simd_eq(value).to_bitmask() << first;
+    }
+    mask
+}
+
 /// `new` in the lanes whose bit of `mask` is set, and `old` in the rest.
 #[inline(always)]
 pub(crate) fn blend<S: Simd, T: Pod>(

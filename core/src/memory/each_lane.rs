@@ -1,23 +1,24 @@
 //! What an access to flat memory means, lane by lane. The other ways to perform one are shortcuts to the same result.
 
+use fearless_simd::Simd;
+
 use super::issue::Place;
-use super::{FlatMemory, Issue};
+use super::{FlatMemory, Issue, lane_addresses};
 use crate::alu::atomic::AtomicOp;
 use crate::fault::LaneFault;
 use crate::kernel::{AccessOp, Segment};
+use crate::legalizer::Ordering;
+use crate::simd::equal_lanes;
 use crate::wave::{Active, set_bits};
 
 impl FlatMemory<'_> {
-    /// Performs the access of each of `lanes`, in ascending order. Returns whether an atomic changed anything.
+    /// Performs the load or store of each of `lanes`, in ascending order.
     #[inline(never)]
-    pub(super) fn each_lane(&mut self, issue: &mut Issue<'_>, lanes: Active) -> Result<bool, LaneFault> {
+    pub(super) fn each_lane(&mut self, issue: &mut Issue<'_>, lanes: Active) -> Result<(), LaneFault> {
         let access = issue.access;
         let (size, count) = (access.size, usize::from(access.count));
         let uniform = !access.address.index.is_vector()
             && !matches!(access.segment, Segment::Private | Segment::Spill | Segment::Flat);
-        if let (true, AccessOp::Update(op)) = (uniform, access.op) {
-            return self.update_together(issue, op);
-        }
         // A scalar result may replace the address, so it is loaded once. Of colliding stores the last wins.
         let lanes = match access.op {
             AccessOp::Load if !access.data[0].is_vector() => lanes.first_only(),
@@ -26,7 +27,6 @@ impl FlatMemory<'_> {
             }
             _ => lanes,
         };
-        let mut any_changed = false;
         for lane in set_bits(lanes.mask()) {
             let place = match issue.place(&self.space, lane) {
                 Ok(place) => place,
@@ -45,47 +45,60 @@ impl FlatMemory<'_> {
                         let value = issue.stack.read(lane, address + offset, size);
                         issue.set_data(element, lane, value);
                     }
-                    (AccessOp::Store, Place::Device(span) | Place::Lds(span)) => {
+                    (_, Place::Device(span) | Place::Lds(span)) => {
                         let old = span.read(size, element);
                         span.write(size, element, issue.data(element, lane));
                         self.changed |= matches!(place, Place::Device(_)) && old != span.read(size, element);
                     }
-                    (AccessOp::Store, &Place::Stack(address)) => {
+                    (_, &Place::Stack(address)) => {
                         let value = issue.data(element, lane);
                         issue.stack.write(lane, address + offset, size, value);
-                    }
-                    (AccessOp::Update(op), Place::Device(span) | Place::Lds(span)) => {
-                        let (old, new) =
-                            span.update(size, |old| op.apply(size, old, issue.data(1, lane), issue.data(2, lane)));
-                        issue.set_data(0, lane, old);
-                        any_changed |= old != new;
-                        self.changed |= matches!(place, Place::Device(_)) && old != new;
-                    }
-                    (AccessOp::Update(op), &Place::Stack(address)) => {
-                        let old = issue.stack.read(lane, address, size);
-                        let new = op.apply(size, old, issue.data(1, lane), issue.data(2, lane));
-                        issue.stack.write(lane, address, size, new);
-                        issue.set_data(0, lane, old);
                     }
                 }
             }
         }
-        Ok(any_changed)
+        Ok(())
     }
 
-    /// An atomic whose lanes share an address, in one step, so that threads contend once per wave.
-    fn update_together(&mut self, issue: &Issue<'_>, op: AtomicOp) -> Result<bool, LaneFault> {
-        let (size, place) = (issue.access.size, issue.place(&self.space, issue.active.first())?);
-        let (Place::Device(span) | Place::Lds(span)) = place else { return Ok(false) };
-        let mut olds = [0; 64];
-        let (old, new) = span.update(size, |old| {
-            issue.active.lanes().fold(old, |old, lane| {
-                olds[lane] = old;
-                op.apply(size, old, issue.data(1, lane), issue.data(2, lane))
-            })
-        });
-        issue.active.lanes().for_each(|lane| issue.set_data(0, lane, olds[lane]));
-        self.changed |= matches!(place, Place::Device(_)) && old != new;
-        Ok(old != new)
+    /// Performs the atomic of each of `lanes`. Those that share an address take it in ascending order and in one step,
+    /// so that threads contend once for them all. Returns whether anything changed.
+    #[inline(always)]
+    pub(super) fn update_lanes<S: Simd>(
+        &mut self,
+        simd: S,
+        issue: &mut Issue<'_>,
+        op: AtomicOp,
+        lanes: Active,
+    ) -> Result<bool, LaneFault> {
+        let (size, addresses) = (issue.access.size, lane_addresses(issue.access, issue.registers, lanes));
+        let is_relaxed = issue.order.ordering == Ordering::Monotonic;
+        let (mut left, mut any_changed, mut olds) = (lanes.mask(), false, [0; 64]);
+        while let Some(first) = set_bits(left).next() {
+            let apply = |old, lane| op.apply(size, old, issue.data(1, lane), issue.data(2, lane));
+            let place = issue.place(&self.space, first)?;
+            let sharers = match place {
+                Place::Device(span) | Place::Lds(span) => {
+                    let sharers = left & equal_lanes(simd, &addresses, addresses[first]);
+                    let (old, new) = span.update(size, is_relaxed, |old| {
+                        set_bits(sharers).fold(old, |old, lane| {
+                            olds[lane] = old;
+                            apply(old, lane)
+                        })
+                    });
+                    any_changed |= old != new;
+                    self.changed |= matches!(place, Place::Device(_)) && old != new;
+                    sharers
+                }
+                Place::Stack(address) => {
+                    let operands = [1, 2].map(|element| issue.data(element, first));
+                    olds[first] = issue.stack.read(first, address, size);
+                    issue.stack.write(first, address, size, op.apply(size, olds[first], operands[0], operands[1]));
+                    1 << first
+                }
+            };
+            set_bits(sharers).for_each(|lane| issue.set_data(0, lane, olds[lane]));
+            left &= !sharers;
+        }
+        Ok(any_changed)
     }
 }

@@ -8,7 +8,7 @@ use super::issue::resolve;
 use super::table::{self, Done, Starts};
 use super::{AddressSpace, Issue, Memory, Region, SeatedRegions, private};
 use crate::fault::LaneFault;
-use crate::kernel::{Access, AccessOp, CHUNK_LANES, Kernel, Segment};
+use crate::kernel::{Access, AccessOp, CHUNK_LANES, Segment};
 use crate::legalizer::{Hints, MemoryOp, Ordering, Scope};
 use crate::simd::HAS_VECTORS;
 use crate::wave::{Active, Lanes, Read};
@@ -82,20 +82,19 @@ impl<'a> FlatMemory<'a> {
         (order.ordering == Ordering::NotAtomic) & !order.hints.contains(Hints::VOLATILE) & self.changed
     }
 
-    /// Performs entry `index` of the accesses of `kernel` for a whole gang, if it is an ordinary load or store in one
-    /// region. If it returns false it may have done a part, which does no harm when it is done again.
+    /// Performs an ordinary load or store in one region for a whole gang. If it returns false it may have done a part,
+    /// which does no harm when it is done again.
     #[inline(always)]
     pub fn access_together<S: Simd>(
         &mut self,
         simd: S,
         pc: u32,
-        kernel: &Kernel<'_>,
-        index: u32,
+        access: &Access,
+        order: &MemoryOp,
         lanes: &Lanes<'_>,
         lds: &SeatedRegions<'_>,
     ) -> bool {
-        let access = &kernel.accesses[index as usize];
-        self.is_ordinary(&kernel.orders[access.order as usize])
+        self.is_ordinary(order)
             && !matches!(access.op, AccessOp::Update(_))
             && self.by_table(simd, pc, access, lanes, &lds.first, lds.starts()).stopped.is_none()
     }
@@ -208,14 +207,16 @@ impl<'a> FlatMemory<'a> {
     /// Performs the access of `lanes`. Returns whether an atomic changed anything.
     #[inline(never)]
     fn without_table<S: Simd>(&mut self, simd: S, issue: &mut Issue<'_>, lanes: Active) -> Result<bool, LaneFault> {
-        let address = issue.address(issue.active.first());
-        if simd.vectorize(
+        simd.vectorize(
             #[inline(always)]
-            || private::transfer(simd, issue, address),
-        ) {
-            Ok(false)
-        } else {
-            self.each_lane(issue, lanes)
-        }
+            || {
+                if let AccessOp::Update(op) = issue.access.op {
+                    return self.update_lanes(simd, issue, op, lanes);
+                } else if !private::transfer(simd, issue) {
+                    self.each_lane(issue, lanes)?;
+                }
+                Ok(false)
+            },
+        )
     }
 }

@@ -11,14 +11,13 @@ use crate::kernel::{AccessOp, CHUNK_LANES, Segment};
 use crate::simd::blend;
 use crate::wave::{Bits, set_bits};
 
-/// Performs a load or store whose first lane is at the private `address`. Returns false, having done nothing, for
-/// any other access, and if a lane would fault.
+/// Performs a load or store whose first lane is in private memory. Returns false, having done nothing, for
+/// any other, and if a lane would fault.
 #[inline(always)]
-pub(super) fn transfer<S: Simd>(simd: S, issue: &mut Issue<'_>, address: u64) -> bool {
-    let access = issue.access;
+pub(super) fn transfer<S: Simd>(simd: S, issue: &mut Issue<'_>) -> bool {
+    let (access, address) = (issue.access, issue.address(issue.active.first()));
     let (segment, local) = resolve(access.segment, address);
-    let transfers = !matches!(access.op, AccessOp::Update(_)) && access.results().iter().all(|reg| reg.is_vector());
-    if !transfers
+    if !access.results().iter().all(|reg| reg.is_vector())
         || !matches!(segment, Segment::Private | Segment::Spill)
         || !issue.stack.holds(local as u32, access.bytes())
     {

@@ -205,14 +205,18 @@ impl Span<'_> {
         with_int!(size, Int => unsafe { self.element::<Int>(index).write_unaligned((value as Int).to_le()) })
     }
 
-    /// Replaces the first element with what `change` makes of it, in one step. Returns the old and new values.
+    /// Replaces the first element with what `change` makes of it, in one step. Returns the old and new values. A
+    /// relaxed update that changes nothing is only a load, which leaves the line in other threads' caches.
     #[inline(always)]
-    pub fn update(self, size: u8, mut change: impl FnMut(u64) -> u64) -> (u64, u64) {
+    pub fn update(self, size: u8, _is_relaxed: bool, mut change: impl FnMut(u64) -> u64) -> (u64, u64) {
         #[cfg(target_has_atomic = "64")]
         if self.contended {
             let mut old = self.read(size, 0);
             loop {
                 let new = change(old);
+                if new == old && _is_relaxed {
+                    return (old, new);
+                }
                 match self.compare_exchange(size, old, new) {
                     seen if seen == old => return (old, new),
                     seen => old = seen,

@@ -1,7 +1,6 @@
 //! Wavefronts: their state, their registers, and the interpreter that runs them.
 
 mod active;
-mod crew;
 mod cross_lane;
 mod gang;
 mod interpreter;
@@ -12,8 +11,7 @@ mod waiting;
 mod wavefront;
 
 pub use active::{Active, set_bits};
-pub(crate) use crew::{GANG_WAVES, run_gangs};
-pub(crate) use gang::Relay;
+pub(crate) use gang::{GANG_WAVES, Relay, run_gangs};
 pub(crate) use interpreter::Context;
 pub(crate) use lanes::{GangMask, Lanes, Seat};
 pub(crate) use located::{At, Bits, GANG_CHUNKS, Sink, Source};

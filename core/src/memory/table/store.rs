@@ -17,7 +17,9 @@ impl<S: Simd> Walk<'_, S> {
         let data = &self.request.access.data;
         let mut sources = [self.lanes.registers.source(data[0]); N];
         (1..N).for_each(|element| sources[element] = self.lanes.registers.source(data[element]));
-        if let Some(streak) = self.streak::<[E; N]>() {
+        if self.lanes.are_solid()
+            && let Some(streak) = self.streak::<[E; N]>()
+        {
             for (at, chunk) in streak {
                 // SAFETY: these are the bytes of sixteen rows of a writable table.
                 unsafe { chunk.write_unaligned(pack(&sources, at)) };

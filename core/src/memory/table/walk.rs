@@ -69,7 +69,7 @@ impl<S: Simd> Walk<'_, S> {
         (step << self.table.shift == size_of::<T>() as u32).then_some(step)
     }
 
-    /// If the lanes of all chunks are active and take one `T` after another in the table, where each chunk is.
+    /// If the lanes of all chunks, active or not, take one `T` after another in the table, where each chunk is.
     #[inline(always)]
     pub fn streak<T>(&self) -> Option<impl Iterator<Item = (At, *mut [T; CHUNK_LANES])>> {
         let (step, (first, end)) = (self.step::<T>()?, self.lanes.bounds());
@@ -78,7 +78,6 @@ impl<S: Simd> Walk<'_, S> {
         if self.first_row(last).wrapping_sub(row) != (chunks - 1) * chunk_rows
             || u64::from(row) + u64::from(chunks * chunk_rows - step) > self.table.last.into()
             || self.request.starts.is_some()
-            || !self.lanes.are_solid()
         {
             return None;
         }
@@ -113,16 +112,22 @@ impl<S: Simd> Walk<'_, S> {
             }
             let (first, index) = (self.first_row(at), self.indices.lane_at(at, 0));
             let distances = u32x16::simd_from(self.simd, self.indices.at(at)) - index;
+            let gap = || self.indices.lane_at(at, HALF).wrapping_sub(index);
             let pattern = if distances.simd_ne(dense).to_bitmask() as u16 & lanes == 0 && first < dense_end {
                 Pattern::Dense(first)
             } else if distances.simd_ne(0).to_bitmask() as u16 & lanes == 0 && first <= self.table.last {
                 Pattern::Equal(first)
-            } else if let gap = self.indices.lane_at(at, HALF).wrapping_sub(index)
+            } else if let gap = gap()
                 && distances.simd_ne(numbers.simd_lt(HALF as u32).select(dense, dense_halves + gap)).all_false()
                 && first.max(first.wrapping_add(gap)) < dense_end
             {
                 Pattern::Halves([first, first.wrapping_add(gap)])
             } else {
+                // Fields of neighbouring structs are streamed too.
+                let lines = (2 * gap() as usize) << self.table.shift >> size_of::<Chunk>().ilog2();
+                if lines <= CHUNK_LANES {
+                    prefetch(self.pointer(at, first), lines * size_of::<Chunk>());
+                }
                 Pattern::Scattered(self.rows(at).ok_or(at)?)
             };
             each(at, lanes, pattern);
@@ -138,16 +143,21 @@ pub(super) fn row_of(rows: &Chunk, lane: usize) -> u32 {
     unsafe { core::ptr::read_volatile(&rows.0[lane % CHUNK_LANES]) }
 }
 
-/// Passes on a `chunk` of an array that later waves probably go on with. Too much else happens between accesses for
-/// the host to see that in time.
+/// Passes on a `chunk` of an array, having [asked](prefetch) for a later one.
 #[inline(always)]
 pub(super) fn streamed<T>(chunk: *mut T) -> *mut T {
-    #[cfg(target_arch = "x86_64")]
-    for line in (0..size_of::<T>()).step_by(size_of::<Chunk>()) {
-        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        const CHUNKS_AHEAD: usize = 32;
-        // SAFETY: a hint, which may name any address.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(chunk.wrapping_add(CHUNKS_AHEAD).cast::<i8>().wrapping_add(line)) };
-    }
+    prefetch(chunk.cast(), size_of::<T>());
     chunk
+}
+
+/// Asks for the part of an array that a later wave probably takes, where one chunk of lanes takes these `bytes`. Too
+/// much else happens between accesses for the host to see that in time.
+#[inline(always)]
+fn prefetch(_chunk: *const u8, _bytes: usize) {
+    #[cfg(target_arch = "x86_64")]
+    for line in (0.._bytes).step_by(size_of::<Chunk>()) {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: a hint, which may name any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(_chunk.wrapping_add(crate::wave::GANG_CHUNKS * _bytes + line).cast()) };
+    }
 }

@@ -1,16 +1,16 @@
-//! Forms the waves of one workgroup, or of a few small ones, into [gangs](super::gang) for one turn.
+//! Forms the waves of one workgroup, or of a few small ones, into gangs for one turn.
 
 use fearless_simd::Simd;
 use heapless::Vec;
 
-use super::gang::{Gang, GangFault, Member, Relay};
-use super::registers::Room;
-use super::wavefront::Company;
-use super::{Seat, WaveState};
+use super::{Gang, GangFault, Member, Relay};
 use crate::dispatch::Slot;
 use crate::kernel::Breadth;
 use crate::launch::{Grid, Launch};
 use crate::memory::{FlatMemory, Region};
+use crate::wave::registers::Room;
+use crate::wave::wavefront::Company;
+use crate::wave::{Seat, WaveState};
 
 /// The most waves in a gang.
 pub(crate) const GANG_WAVES: usize = Breadth::GANG_LANES as usize / 32;

@@ -154,3 +154,116 @@ kernel void unoptimized(global float* out, global const float* in) {
     size_t i = get_global_id(0);
     out[i] = polynomial(in[i], 12);
 }
+
+// A private array too large for registers.
+kernel void tally(global uint* out, global const uint* in) {
+    uint counts[64] = {0}, state = in[get_global_id(0)], best = 0;
+    for (int draw = 0; draw < 64; draw++) {
+        state = state * 1664525 + 1013904223;
+        counts[state >> 26]++;
+    }
+    for (int bin = 0; bin < 64; bin++) best = max(best, counts[bin] * 64 + bin);
+    out[get_global_id(0)] = best;
+}
+
+// Private bytes.
+kernel void permute(global uint* out, global const uint* in) {
+    uint key = in[get_global_id(0)];
+    uchar box[256], other = 0;
+    for (int place = 0; place < 256; place++) box[place] = place;
+    for (int place = 0; place < 256; place++) {
+        uchar held = box[place];
+        other += held + (key >> (place & 24));
+        box[place] = box[other];
+        box[other] = held;
+    }
+    out[get_global_id(0)] = box[key & 255] | box[1] << 8;
+}
+
+// 64-bit division by a variable.
+kernel void power(global ulong* out, global const ulong* in) {
+    size_t i = get_global_id(0);
+    ulong modulus = in[i] >> 33 | 1, square = in[i] % modulus, result = 1;
+    for (uint exponent = 69633; exponent != 0; exponent >>= 1) {
+        if (exponent & 1) result = result * square % modulus;
+        square = square * square % modulus;
+    }
+    out[i] = result;
+}
+
+// 64-bit division by a constant.
+kernel void digits(global uint* out, global const ulong* in) {
+    uint sum = 0;
+    for (ulong rest = in[get_global_id(0)]; rest != 0; rest /= 10) sum += rest % 10;
+    out[get_global_id(0)] = sum;
+}
+
+// Transcendental functions of doubles.
+kernel void decay(global double* out, global const double* in) {
+    double t = in[get_global_id(0)] + 0.5;
+    out[get_global_id(0)] = exp(-t) * sin(t) + log(t + 1) / sqrt(t);
+}
+
+// A row of a matrix in each lane.
+kernel void rows(global float* out, global const float* matrix, global const float* x, int n) {
+    int row = get_global_id(0);
+    float sum = 0;
+    for (int column = 0; column < n; column++) sum += matrix[row * n + column] * x[column];
+    out[row] = sum;
+}
+
+// An array of structs.
+typedef struct {
+    float x, y, z, vx, vy, vz;
+} Particle;
+
+kernel void particles(global Particle* out, global const Particle* in, float dt) {
+    Particle p = in[get_global_id(0)];
+    p.x += p.vx * dt;
+    p.y += p.vy * dt;
+    p.z += p.vz * dt;
+    out[get_global_id(0)] = p;
+}
+
+// Bytes in two dimensions, through pointer arithmetic.
+kernel void sobel(global uchar* out, global const uchar* in, int n) {
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x == 0 || y == 0 || x == n - 1 || y == n - 1) return;
+    global const uchar* p = in + y * n + x;
+    int across = p[1 - n] + 2 * p[1] + p[n + 1] - p[-n - 1] - 2 * p[-1] - p[n - 1];
+    int down = p[n - 1] + 2 * p[n] + p[n + 1] - p[-n - 1] - 2 * p[-n] - p[1 - n];
+    out[y * n + x] = min(255u, abs(across) + abs(down));
+}
+
+// Workgroups of 8 by 8.
+kernel void heat(global float* out, global const float* in, int n) {
+    int x = get_global_id(0), y = get_global_id(1), i = y * n + x;
+    if (x > 0 && y > 0 && x < n - 1 && y < n - 1)
+        out[i] = 0.5f * in[i] + 0.125f * (in[i - 1] + in[i + 1] + in[i - n] + in[i + n]);
+}
+
+// A table in constant memory.
+kernel void crc(global uint* out, global const uchar* in, constant uint* table) {
+    size_t i = get_global_id(0);
+    uint crc = ~0u;
+    for (int byte = 0; byte < 32; byte++) crc = table[(crc ^ in[i * 32 + byte]) & 255] ^ crc >> 8;
+    out[i] = crc;
+}
+
+// Loads whose addresses depend on each other.
+kernel void search(global uint* out, global const uint* in, uint n) {
+    uint key = in[get_global_id(0)], low = 0, high = n;
+    while (low < high) {
+        uint middle = (low + high) / 2;
+        if (in[middle] < key) low = middle + 1;
+        else high = middle;
+    }
+    out[get_global_id(0)] = low;
+}
+
+// A long loop in few workgroups.
+kernel void squares(global float* out, global const float* in, uint rounds) {
+    float sum = 0;
+    for (size_t i = get_global_id(0); rounds > 0; rounds--, i += get_global_size(0)) sum += in[i] * in[i];
+    out[get_global_id(0)] = sum;
+}

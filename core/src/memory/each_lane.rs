@@ -6,10 +6,13 @@ use super::issue::Place;
 use super::{FlatMemory, Issue, lane_addresses};
 use crate::alu::atomic::AtomicOp;
 use crate::fault::LaneFault;
-use crate::kernel::{AccessOp, Segment};
+use crate::kernel::{AccessOp, Segment, Width};
 use crate::legalizer::Ordering;
 use crate::simd::equal_lanes;
 use crate::wave::{Active, set_bits};
+
+/// After this many lanes in a row whose atomics had an address to themselves, the rest are taken to have one too.
+const MAX_LONERS: u32 = 4;
 
 impl FlatMemory<'_> {
     /// Performs the load or store of each of `lanes`, in ascending order.
@@ -60,8 +63,8 @@ impl FlatMemory<'_> {
         Ok(())
     }
 
-    /// Performs the atomic of each of `lanes`. Those that share an address take it in ascending order and in one step,
-    /// so that threads contend once for them all. Returns whether anything changed.
+    /// Performs the atomic of each of `lanes`. Those that share an address take it in ascending order, and mostly in one
+    /// step, so that threads contend once for them all. Returns whether anything changed.
     #[inline(always)]
     pub(super) fn update_lanes<S: Simd>(
         &mut self,
@@ -71,28 +74,47 @@ impl FlatMemory<'_> {
         lanes: Active,
     ) -> Result<bool, LaneFault> {
         let (size, addresses) = (issue.access.size, lane_addresses(issue.access, issue.registers, lanes));
+        let values = |reg| match issue.access.width() {
+            Width::Word => issue.registers.map(reg, lanes, |word: u32| word.into()),
+            Width::Long => issue.registers.map(reg, lanes, |long: u64| long),
+        };
+        let (operands, expected) = (values(issue.access.data[1]), values(issue.access.data[2]));
         let is_relaxed = issue.order.ordering == Ordering::Monotonic;
-        let (mut left, mut any_changed, mut olds) = (lanes.mask(), false, [0; 64]);
+        let (mut left, mut loners, mut any_changed, mut olds) = (lanes.mask(), 0, false, [0; 64]);
         while let Some(first) = set_bits(left).next() {
-            let apply = |old, lane| op.apply(size, old, issue.data(1, lane), issue.data(2, lane));
             let place = issue.place(&self.space, first)?;
             let sharers = match place {
                 Place::Device(span) | Place::Lds(span) => {
-                    let sharers = left & equal_lanes(simd, &addresses, addresses[first]);
-                    let (old, new) = span.update(size, is_relaxed, |old| {
-                        set_bits(sharers).fold(old, |old, lane| {
-                            olds[lane] = old;
-                            apply(old, lane)
-                        })
-                    });
+                    let mut sharers = 1 << first;
+                    if loners < MAX_LONERS {
+                        sharers = left & equal_lanes(simd, &addresses, addresses[first]);
+                        loners = if sharers.is_power_of_two() { loners + 1 } else { 0 };
+                    }
+                    let (old, new) = span.update(
+                        size,
+                        is_relaxed,
+                        #[inline(always)]
+                        |old| {
+                            let mut value = old;
+                            for lane in set_bits(sharers) {
+                                olds[lane] = value;
+                                value = op.apply(size, value, operands[lane], expected[lane]);
+                            }
+                            value
+                        },
+                    );
                     any_changed |= old != new;
                     self.changed |= matches!(place, Place::Device(_)) && old != new;
                     sharers
                 }
                 Place::Stack(address) => {
-                    let operands = [1, 2].map(|element| issue.data(element, first));
                     olds[first] = issue.stack.read(first, address, size);
-                    issue.stack.write(first, address, size, op.apply(size, olds[first], operands[0], operands[1]));
+                    issue.stack.write(
+                        first,
+                        address,
+                        size,
+                        op.apply(size, olds[first], operands[first], expected[first]),
+                    );
                     1 << first
                 }
             };

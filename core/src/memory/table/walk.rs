@@ -123,9 +123,9 @@ impl<S: Simd> Walk<'_, S> {
             {
                 Pattern::Halves([first, first.wrapping_add(gap)])
             } else {
-                // Fields of neighbouring structs are streamed too.
+                // Neighbouring structs are streamed too, by the access of their first field.
                 let lines = (2 * gap() as usize) << self.table.shift >> size_of::<Chunk>().ilog2();
-                if lines <= CHUNK_LANES {
+                if self.request.access.address.offset == 0 && lines <= CHUNK_LANES {
                     prefetch(self.pointer(at, first), lines * size_of::<Chunk>());
                 }
                 Pattern::Scattered(self.rows(at).ok_or(at)?)

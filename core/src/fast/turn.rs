@@ -21,7 +21,7 @@ impl Slot<'_> {
 
     /// The steps that its waves have taken.
     pub(super) fn steps(&self) -> u64 {
-        self.waves.iter().map(|wave| wave.steps).sum()
+        self.waves.iter().map(|wave| wave.steps - wave.waited).sum()
     }
 }
 

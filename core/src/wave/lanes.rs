@@ -60,7 +60,7 @@ impl GangMask {
 
     /// One bit for each word that has a lane.
     #[inline(always)]
-    fn occupied(&self) -> u8 {
+    pub fn occupied(&self) -> u8 {
         (0..WORDS).fold(0, |bits, word| bits | u8::from(self.0[word] != 0) << word)
     }
 
@@ -106,6 +106,8 @@ pub(crate) struct Lanes<'a> {
     /// The first chunk that may have active lanes, and the one after the last. Both are even.
     start: At,
     end: At,
+    /// What [`GangMask::occupied`] gives, for a gang.
+    occupied: u8,
 }
 
 impl<'a> Lanes<'a> {
@@ -113,23 +115,23 @@ impl<'a> Lanes<'a> {
     pub fn of_wave(registers: Registers<'a>, active: Active) -> Self {
         let (start, end) = registers.chunks(active.chunks().next_multiple_of(2));
         let seat = Seat { first: (start.number() * CHUNK_LANES) as u16, lanes: 64 };
-        Self { registers, mask: GangMask::new(seat, active.mask()), start, end }
+        Self { registers, mask: GangMask::new(seat, active.mask()), start, end, occupied: 0 }
     }
 
     /// `mask` must have a lane.
     #[inline(always)]
     pub fn of_gang(room: Room<'a>, mask: GangMask) -> Self {
-        let words = mask.occupied().max(1);
-        let (first, last) = (words.trailing_zeros() as usize, words.ilog2() as usize);
+        let occupied = mask.occupied().max(1);
+        let (first, last) = (occupied.trailing_zeros() as usize, occupied.ilog2() as usize);
         let (start, end) = room.chunks(first * WORD_CHUNKS..(last + 1) * WORD_CHUNKS);
-        Self { registers: room.registers(), mask, start, end }
+        Self { registers: room.registers(), mask, start, end, occupied }
     }
 
     /// Becomes other lanes of the same gang.
     #[inline(always)]
     pub fn switch_to(&mut self, room: Room<'a>, mask: GangMask) {
         // The host guesses this branch, and so starts on what follows before it knows the mask.
-        if mask.occupied() == self.mask.occupied() {
+        if mask.occupied() == self.occupied {
             self.mask = mask;
         } else {
             core::hint::cold_path();
@@ -140,6 +142,12 @@ impl<'a> Lanes<'a> {
     #[inline(always)]
     pub fn mask(&self) -> GangMask {
         self.mask
+    }
+
+    /// The words of a gang's mask that have a lane.
+    #[inline(always)]
+    pub fn words(&self) -> u32 {
+        self.occupied.count_ones()
     }
 
     /// The chunks from the first with an active lane to the last, and perhaps a few more.

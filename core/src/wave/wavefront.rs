@@ -89,6 +89,8 @@ pub struct Wavefront {
     waiting: Waiting<u64, 64>,
     /// Instructions run so far.
     pub(crate) steps: u64,
+    /// How many of those the rest of its gang ran without it.
+    pub(crate) waited: u64,
     /// The step count at which its turn ends.
     pub(crate) deadline: u64,
     pub(crate) last_read: Option<Read>,
@@ -112,6 +114,7 @@ impl Wavefront {
         active: Active::new(1),
         waiting: Waiting(heapless::Vec::new()),
         steps: 0,
+        waited: 0,
         deadline: 0,
         last_read: None,
         seat: Seat { first: 0, lanes: 64 },
@@ -124,7 +127,7 @@ impl Wavefront {
         self.frame = Frame { pc: entry.entry, position: 0, address: 0, stack_top: entry.private_bytes };
         self.active = active;
         self.waiting.0.clear();
-        self.steps = 0;
+        (self.steps, self.waited) = (0, 0);
         self.last_read = None;
         self.company = Company::New;
     }

@@ -7,7 +7,7 @@ use wavetank::Source;
 use wavetank::sim::Simd;
 
 use super::{DEVICES, launch, output, program, source, words};
-use crate::support::{Run, repository};
+use crate::support::{Run, Scratch, repository};
 
 /// Workgroups that share a gang, that fill part of one or all, and that take several.
 const BLOCKS: [u32; 7] = [1, 24, 64, 96, 256, 320, 1024];
@@ -120,4 +120,18 @@ fn a_fault_names_its_own_work_item() {
         let item = outcome.findings[0].work_item.as_ref().unwrap();
         assert_eq!([item.global_id[0], item.workgroup[0], item.local_id[0]], [777, 777 / block, 777 % block]);
     }
+}
+
+#[test]
+fn a_wave_that_waits_for_its_gang_uses_up_no_steps() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "lone.cl",
+        "kernel void k(global uint *out) { uint i = get_global_id(0), x = i;
+             for (uint round = 0; round < (i ? 1 : 90000); round++) x = x * x + round;
+             out[i] = x; }",
+    );
+    let run = |steps| scratch.wavetank(&format!("run lone.cl --groups 4 --block 512 -a u32[2048] --max-steps {steps}"));
+    run(1_000_000).success();
+    run(100_000).exits(3);
 }

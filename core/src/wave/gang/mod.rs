@@ -2,7 +2,7 @@
 //!
 //! A gang runs the earliest instruction that any of its lanes has reached, so each wave runs what it would alone,
 //! with the same lanes. That is one more way to interleave them, as long as none has to overtake. When one must, to
-//! end another's spinning or to reach a barrier, the gang *disbands*: each wave gets a copy of the frame, and goes on
+//! end another's spinning or to reach a barrier, the gang stops. Each wave gets a copy of the frame, and can go on
 //! alone in its own lanes of that.
 
 mod crew;
@@ -19,7 +19,7 @@ use crate::launch::Launch;
 use crate::memory::{Region, SeatedRegions, Stack};
 pub(crate) use crew::{GANG_WAVES, run_gangs};
 
-/// A gang whose lanes are at nearly this many places disbands.
+/// A gang whose lanes are at nearly this many places stops.
 const MAX_PLACES: usize = 16;
 
 /// A wave of a gang.
@@ -33,6 +33,13 @@ struct Member<'a> {
     group: usize,
     /// Its number in that workgroup.
     index: u32,
+}
+
+impl Member<'_> {
+    #[inline(always)]
+    fn is_live(&self) -> bool {
+        self.wave.state() != WaveState::Finished
+    }
 }
 
 /// A fault, with the [`group`](Member::group) and the [`index`](Member::index) of its wave.
@@ -57,11 +64,12 @@ struct Gang<'g, 'a> {
     waiting: Waiting<GangMask, MAX_PLACES>,
     /// The lanes that have gone round a loop in this turn.
     served: GangMask,
-    /// What each member's count of steps would be. Waiting for the rest of the gang counts too.
+    /// What each member's count of steps would be.
     steps: u64,
     deadline: u64,
-    /// Whether the members have ended, or go on alone.
-    is_over: bool,
+    /// The words of the mask that members have, and the sum over this turn's steps of those with no active lane.
+    words: u32,
+    idle_words: u64,
     /// All its lanes, for as long as it is all the waves of its workgroups and no barrier has been met by only some.
     whole: Option<GangMask>,
 }
@@ -73,6 +81,7 @@ impl<'g, 'a> Gang<'g, 'a> {
         let Member { room, lds, .. } = members[0];
         let pc = members.iter().map(|member| member.wave.pc()).min().unwrap_or(0);
         let (mut active, mut lds) = (GangMask::default(), SeatedRegions::new(lds));
+        let mut all = GangMask::default();
         let mut waiting = Waiting(heapless::Vec::new());
         for Member { wave, lds: own_lds, .. } in members.iter() {
             let seated = |Parked { pc, frame, lanes }| Parked { pc, frame, lanes: GangMask::new(wave.seat, lanes) };
@@ -81,11 +90,13 @@ impl<'g, 'a> Gang<'g, 'a> {
                 running => waiting.park(running),
             }
             wave.parked().for_each(|&parked| waiting.park(seated(parked)));
+            all = all | GangMask::new(wave.seat, 1);
             lds.set(wave.seat, *own_lds);
         }
         let (lanes, served) = (Lanes::of_gang(room, active), GangMask::default());
         let Wavefront { steps, deadline, .. } = *members[0].wave;
-        Self { launch, members, room, lds, pc, lanes, waiting, served, steps, deadline, is_over: false, whole: None }
+        let (words, idle_words, whole) = (all.occupied().count_ones(), 0, None);
+        Self { launch, members, room, lds, pc, lanes, waiting, served, steps, deadline, words, idle_words, whole }
     }
 
     /// Starts again with the lanes of `whole`, as new waves that may take `turn` steps.
@@ -103,21 +114,33 @@ impl<'g, 'a> Gang<'g, 'a> {
             }
         }
         (self.pc, self.steps, self.deadline, self.served) = (entry.entry, 0, turn, GangMask::default());
+        self.idle_words = 0;
         self.lanes.switch_to(self.room, whole);
     }
 
-    /// Ends the turn. Members that have not ended can form the same gang in the next.
-    #[inline(always)]
+    /// Ends the turn, giving each member what the gang has held for it. Those that do not run alone before the next
+    /// turn form a gang again.
     fn adjourn(&mut self, groups: &Groups<'_>) {
-        if !self.is_over {
-            let Member { group, index, .. } = self.members[0];
-            self.part(Company::Gang { workgroup: groups[group].placement.workgroup, wave: index });
+        let Member { group, index, .. } = self.members[0];
+        let company = Company::Gang { workgroup: groups[group].placement.workgroup, wave: index };
+        let (running, waited) = (self.running(), self.waited());
+        for Member { wave, room, .. } in self.members.iter_mut().filter(|member| member.is_live()) {
+            let (seat, places) = (wave.seat, self.waiting.0.iter().chain([&running]));
+            wave.resume(places.map(|&Parked { pc, frame, lanes }| Parked { pc, frame, lanes: lanes.of(seat) }));
+            (wave.steps, wave.waited, wave.company) = (self.steps, wave.waited + waited, company);
+            room.copy_from(&self.launch.kernel, self.room);
         }
+    }
+
+    /// The steps of this turn that a member has spent waiting for the others, on average.
+    #[inline(always)]
+    fn waited(&self) -> u64 {
+        self.idle_words / u64::from(self.words)
     }
 
     #[inline(always)]
     fn live(&mut self) -> impl Iterator<Item = &mut Member<'a>> {
-        self.members.iter_mut().filter(|member| member.wave.state() != WaveState::Finished)
+        self.members.iter_mut().filter(|member| member.is_live())
     }
 
     #[inline(always)]
@@ -129,6 +152,7 @@ impl<'g, 'a> Gang<'g, 'a> {
     fn advance(&mut self, count: u32) {
         self.pc += count;
         self.steps += u64::from(count);
+        self.idle_words += u64::from(count) * u64::from(self.words - self.lanes.words());
     }
 
     /// Ends the members that have nothing left to run but the return, so that no one waits for them.
@@ -146,30 +170,11 @@ impl<'g, 'a> Gang<'g, 'a> {
 
     #[inline(always)]
     fn end_members(&mut self, groups: &mut Groups<'_>, ends: impl Fn(&Wavefront) -> bool) {
-        let is_live = |wave: &Wavefront| wave.state() != WaveState::Finished;
-        for member in self.members.iter_mut().filter(|member| is_live(member.wave) && ends(member.wave)) {
-            member.wave.steps = self.steps;
+        let waited = self.waited();
+        for member in self.members.iter_mut().filter(|member| member.is_live() && ends(member.wave)) {
+            (member.wave.steps, member.wave.waited) = (self.steps, member.wave.waited + waited);
             member.wave.handle(WaveEvent::Returned);
             groups[member.group].note_stop(member.wave, member.index);
-        }
-    }
-
-    #[cold]
-    fn disband(&mut self) {
-        self.part(Company::Alone);
-        self.is_over = true;
-    }
-
-    /// Gives each member what the gang has held for it.
-    #[cold]
-    fn part(&mut self, company: Company) {
-        let (room, steps, running) = (self.room, self.steps, self.running());
-        for member in self.members.iter_mut().filter(|member| member.wave.state() != WaveState::Finished) {
-            let seat = member.wave.seat;
-            let places = self.waiting.0.iter().chain([&running]);
-            member.wave.resume(places.map(|&Parked { pc, frame, lanes }| Parked { pc, frame, lanes: lanes.of(seat) }));
-            (member.wave.steps, member.wave.company) = (steps, company);
-            member.room.copy_from(&self.launch.kernel, room);
         }
     }
 }

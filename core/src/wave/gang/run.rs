@@ -10,7 +10,7 @@ use crate::wave::interpreter::{Surroundings, compute, workitem_ids};
 use crate::wave::{Active, GangMask, Parked, WaveEvent};
 
 impl Gang<'_, '_> {
-    /// Runs until the members stop, if they can run at all. Returns whether they could. A gang with a `relay` must be
+    /// Runs until a member stops, or must go on alone. Returns whether any instruction ran. A gang with a `relay` must be
     /// all the waves of `groups`, and new.
     #[inline(always)]
     pub(super) fn run<S: Simd>(
@@ -20,13 +20,12 @@ impl Gang<'_, '_> {
         memory: &mut FlatMemory<'_>,
         mut relay: Option<&mut impl Relay>,
     ) -> Result<bool, GangFault> {
-        // They stop together, and at one barrier.
-        let mut can_run = !self.is_over;
+        let mut can_run = true;
         self.live().for_each(|member| can_run &= groups[member.group].lets_run(member.wave, member.index));
-        if !can_run {
+        if !can_run || self.live().next().is_none() {
             return Ok(false);
         }
-        let (kernel, turn) = (&self.launch.kernel, self.deadline);
+        let (kernel, turn, started) = (&self.launch.kernel, self.deadline, self.steps);
         self.whole = relay.is_some().then_some(self.lanes.mask());
         loop {
             let (pc, instruction) = (self.pc, &kernel.code[self.pc as usize]);
@@ -42,8 +41,7 @@ impl Gang<'_, '_> {
                 Instruction::Barrier { half, .. } => self.pass_barrier(half, groups),
                 Instruction::Return => self.finish(groups, relay.as_deref_mut(), turn),
                 Instruction::Branch { .. } | Instruction::Call { .. } | Instruction::Halt => {
-                    self.disband();
-                    false
+                    return Ok(self.steps != started);
                 }
                 _ => {
                     if !self.step_together(simd, instruction, groups, memory) {
@@ -64,13 +62,12 @@ impl Gang<'_, '_> {
     fn finish(&mut self, groups: &mut Groups<'_>, relay: Option<&mut impl Relay>, turn: u64) -> bool {
         self.advance(1);
         if let (Some(whole), Some(relay)) = (self.whole, relay)
-            && relay.hand_over(groups, self.steps * self.members.len() as u64)
+            && relay.hand_over(groups, (self.steps - self.waited()) * self.members.len() as u64)
         {
             self.restart(groups, whole, turn);
             return true;
         }
         self.end_members(groups, |_| true);
-        self.is_over = true;
         false
     }
 
@@ -106,8 +103,8 @@ impl Gang<'_, '_> {
     /// Completes a jump or a branch, whose next lanes are at `pc`.
     #[inline(always)]
     fn go_to(&mut self, pc: u32, groups: &mut Groups<'_>) -> bool {
-        let goes_back = pc <= core::mem::replace(&mut self.pc, pc);
-        self.steps += 1;
+        self.advance(1);
+        let goes_back = pc < core::mem::replace(&mut self.pc, pc);
         if goes_back {
             self.served = self.served | self.lanes.mask();
             if self.steps >= self.deadline {
@@ -118,17 +115,14 @@ impl Gang<'_, '_> {
         true
     }
 
-    /// Pauses the members, unless one has waited all through the turn for the others to leave a loop. They may be
-    /// waiting for it.
+    /// Pauses the members, but for those that have waited all through the turn for the others to leave a loop. The
+    /// others may be waiting for them.
     #[cold]
     fn give_way(&mut self, groups: &mut Groups<'_>) {
         self.end_idle_members(groups);
         let served = self.served;
-        if self.live().any(|member| served.of(member.wave.seat) == 0) {
-            self.disband();
-        } else {
-            self.live().for_each(|member| member.wave.handle(WaveEvent::Preempted));
-        }
+        let paused = self.live().filter(|member| served.of(member.wave.seat) != 0);
+        paused.for_each(|member| member.wave.handle(WaveEvent::Preempted));
     }
 
     /// Has each member with an active lane arrive at its barrier. Returns whether the gang can go on.
@@ -148,18 +142,14 @@ impl Gang<'_, '_> {
                 .filter(is_here)
                 .for_each(|member| groups[member.group].barrier.arrive(member.index));
         }
-        let mut held = 0;
+        let mut goes_on = true;
         for member in self.members.iter_mut().filter(is_here) {
             if half != BarrierHalf::Signal && groups[member.group].barrier.holds(member.index) {
                 member.wave.handle(WaveEvent::ReachedBarrier);
-                held += 1;
+                goes_on = false;
             }
         }
-        let has_one_barrier = self.members[0].group == self.members[self.members.len() - 1].group;
-        if held > 0 && !(has_one_barrier && held == self.live().count()) {
-            self.disband();
-        }
-        held == 0
+        goes_on
     }
 
     /// Runs an `instruction` that leads to the next, for all members at once. Returns false if each must do it alone.

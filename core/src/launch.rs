@@ -181,6 +181,11 @@ impl<'a> Launch<'a> {
         (Breadth::GANG_LANES / self.seat_lanes()) as usize
     }
 
+    /// The workgroups that take a turn together.
+    pub(crate) fn gang_workgroups(&self) -> usize {
+        if self.kernel.breadth == Breadth::Workgroups { (self.gang_seats() / self.slot.waves).max(1) } else { 1 }
+    }
+
     /// The storage that each resident workgroup needs.
     pub fn slot_layout(&self) -> SlotLayout {
         self.slot

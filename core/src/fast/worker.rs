@@ -7,7 +7,6 @@ use super::watch::Watch;
 use super::{Coordinator, Resident, Several, Slots};
 use crate::dispatch::Slot;
 use crate::fault::Fault;
-use crate::kernel::Breadth;
 use crate::launch::Launch;
 use crate::memory::{AddressSpace, FlatMemory};
 use crate::observe::{Observed, Observer};
@@ -151,7 +150,9 @@ impl<'a> Worker<'a> {
         }
         if self.running == 0 {
             let dispatcher = &shared.dispatcher;
-            let share = (dispatcher.undispatched() / 4).min(dispatcher.capacity()) / u64::from(shared.workers);
+            let (left, gang) = (dispatcher.undispatched(), self.launch.gang_workgroups() as u64);
+            let workers = u64::from(shared.workers);
+            let share = (left / 4).max(gang * workers).min(left).min(dispatcher.capacity()) / workers;
             self.claim(shared, share.clamp(1, Batch::MOST as u64) as usize);
         } else if overdue || all_waiting {
             self.claim(shared, more);
@@ -191,8 +192,7 @@ impl<'a> Worker<'a> {
     }
 
     fn run_round(&mut self, slots: &mut dyn Slots, mut observer: Option<&mut (dyn Observer + '_)>) -> Result<(), Stop> {
-        let shares_gangs = observer.is_none() && self.launch.kernel.breadth == Breadth::Workgroups;
-        let at_once = if shares_gangs { (self.launch.gang_seats() / self.launch.slot.waves).max(1) } else { 1 };
+        let at_once = if observer.is_some() { 1 } else { self.launch.gang_workgroups() };
         // Rounds sweep both ways, so a chain of waiting workgroups unwinds in a few, whichever way it points.
         self.backwards = !self.backwards;
         let turns = self.slots_used.div_ceil(at_once);

@@ -130,7 +130,7 @@ impl<'a> Crew<'a> {
     /// One thread's part, which calls `each_round` before it runs any waves.
     fn work(&self, mut each_round: impl FnMut()) -> Share {
         let launch = &self.stage.launch;
-        let mut slots = GrowingSlots::new(launch.slot_layout());
+        let mut slots = GrowingSlots::new(launch);
         let mut worker = Worker::new(launch, self.space, self.options.simd.level());
         if self.forgiving {
             worker.forgive_overreads();

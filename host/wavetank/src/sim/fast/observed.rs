@@ -22,7 +22,7 @@ impl Stage<'_> {
         let mut units = vec![Unit::default(); Dispatcher::units_needed(shape, launch)];
         let mut coordinator = Coordinator::new(Dispatcher::new(shape, launch, &mut units), 1);
         let mut worker = Worker::new(launch, self.space, options.simd.level());
-        let mut slots = GrowingSlots::new(launch.slot_layout());
+        let mut slots = GrowingSlots::new(launch);
         loop {
             let (next, steps) = (worker.report(&mut coordinator), coordinator.steps());
             let mut standstill = || Standstill::of(launch, coordinator.dispatcher(), slots.running());

@@ -25,6 +25,7 @@ pub mod observe;
 pub mod plugin;
 pub mod shape;
 pub mod simd;
+mod slot_table;
 pub mod timed;
 pub mod topology;
 pub mod wave;

@@ -5,12 +5,13 @@ use core::mem::MaybeUninit;
 use super::arena::Arena;
 use super::session::Driver;
 use super::{Session, StartError, Status, Stuck};
-use crate::dispatch::{Dispatcher, Slot, Unit};
-use crate::fast::{Coordinator, Next, Resident, Slots, Worker};
+use crate::dispatch::{Dispatcher, Unit};
+use crate::fast::{Coordinator, Next, Resident, Worker};
 use crate::image::Device;
 use crate::kernel::Chunk;
-use crate::launch::{Launch, SlotLayout};
+use crate::launch::Launch;
 use crate::simd::Level;
+use crate::slot_table::SlotTable;
 use crate::wave::Wavefront;
 
 /// The instructions after which a wave gives way. It is not the caller's budget, so that this changes no result.
@@ -57,9 +58,9 @@ impl Fast {
             launch,
             worker: Worker::new(launch, space, Level::baseline()).with_turn(TURN),
             coordinator: Coordinator::new(Dispatcher::new(shape, launch, units).holding(slots as u64), 1),
-            slots: FixedSlots {
+            slots: SlotTable {
                 layout: launch.slot,
-                groups: arena.fill(slots, Resident::VACANT),
+                residents: arena.fill(slots, Resident::VACANT),
                 waves: arena.fill(slots * launch.slot.waves, Wavefront::VACANT),
                 chunks: arena.fill(slots * launch.slot.chunks(), Chunk::default()),
             },
@@ -78,7 +79,7 @@ struct Flat<'a> {
     launch: &'a Launch<'a>,
     worker: Worker<'a>,
     coordinator: Coordinator<'a>,
-    slots: FixedSlots<'a>,
+    slots: SlotTable<'a, Resident>,
     /// Whether the device would hold more workgroups than `slots` does.
     is_cramped: bool,
 }
@@ -100,27 +101,5 @@ impl Driver for Flat<'_> {
 
     fn steps(&self) -> u64 {
         self.coordinator.steps()
-    }
-}
-
-struct FixedSlots<'a> {
-    layout: SlotLayout,
-    groups: &'a mut [Resident],
-    waves: &'a mut [Wavefront],
-    chunks: &'a mut [Chunk],
-}
-
-impl FixedSlots<'_> {
-    fn running(&mut self) -> impl Iterator<Item = Slot<'_>> {
-        let parts = self.waves.chunks_mut(self.layout.waves).zip(self.chunks.chunks_mut(self.layout.chunks()));
-        let running = self.groups.iter_mut().zip(parts).filter(|(resident, _)| resident.group.is_running());
-        running.map(|(resident, (waves, storage))| Slot { group: &mut resident.group, waves, storage })
-    }
-}
-
-impl Slots for FixedSlots<'_> {
-    fn slot(&mut self, index: usize) -> Option<(&mut Resident, &mut [Wavefront], &mut [Chunk])> {
-        let waves = self.waves.chunks_mut(self.layout.waves).nth(index)?;
-        Some((self.groups.get_mut(index)?, waves, self.chunks.chunks_mut(self.layout.chunks()).nth(index)?))
     }
 }

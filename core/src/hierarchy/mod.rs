@@ -13,7 +13,6 @@ mod choices;
 mod event;
 mod fingerprint;
 mod gate;
-mod groups;
 mod issue;
 mod lines;
 mod model;

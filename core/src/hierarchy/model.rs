@@ -2,7 +2,6 @@
 
 use super::caches::{Caches, nearer_than};
 use super::gate::Gate;
-use super::groups::Groups;
 use super::issue::deliver;
 use super::queues::{Queues, Stage};
 use super::scoreboard::access_at;
@@ -15,11 +14,12 @@ use crate::fast::Resident;
 use crate::fault::Fault;
 use crate::memory::AddressSpace;
 use crate::simd::{Level, with_simd};
+use crate::slot_table::SlotTable;
 use crate::wave::{Registers, WaveEvent, Wavefront};
 
 /// Waves, queues and caches.
 pub struct Model<'a> {
-    pub(super) groups: Groups<'a>,
+    pub(super) groups: SlotTable<'a, Resident>,
     pub(super) queues: Queues<'a>,
     pub(super) caches: Caches<'a>,
     level: Level,
@@ -49,7 +49,7 @@ impl<'a> Model<'a> {
         Self {
             queues: Queues::new(setup, storage.ports, storage.requests, &mut carver),
             caches: Caches::new(setup, space, &mut carver),
-            groups: Groups { setup, residents: storage.groups, waves: storage.waves, chunks: carver.0 },
+            groups: SlotTable { layout: setup.slot, residents: storage.groups, waves: storage.waves, chunks: carver.0 },
             level,
         }
     }
@@ -59,7 +59,7 @@ impl<'a> Model<'a> {
     pub fn start_threads(&mut self, group: u32, threads: &[(u32, Path)]) {
         let (setup, first) = (self.queues.setup, group as usize * self.queues.setup.slot.waves);
         let launches = threads.iter().map(|&(program, _)| &setup.programs[program as usize].launch);
-        self.groups.slot(group as usize).1.start_threads(launches);
+        self.groups.slot(group as usize).start_threads(launches);
         for (port, &(program, path)) in self.queues.ports[first..].iter_mut().zip(threads) {
             *port = Port::VACANT;
             (port.program, port.path) = (program, path);
@@ -78,7 +78,7 @@ impl<'a> Model<'a> {
         match transition {
             Transition::Start { group, placement } => {
                 let launch = &self.queues.setup.programs[0].launch;
-                self.groups.slot(group as usize).1.start(launch, placement);
+                self.groups.slot(group as usize).start(launch, placement);
             }
             Transition::Seat { wave, path } => {
                 self.queues.ports[wave as usize] = Port::VACANT;
@@ -120,7 +120,7 @@ impl<'a> Model<'a> {
         let (port, (group, index)) = (&mut self.queues.ports[wave as usize], self.groups.locate(wave));
         port.hold = None;
         let program = &self.queues.setup.programs[self.queues.ports[wave as usize].program as usize];
-        let (launch, (_, mut slot)) = (&program.launch, self.groups.slot(group));
+        let (launch, mut slot) = (&program.launch, self.groups.slot(group));
         let (steps_before, arrived) = (slot.waves[index].steps, slot.group.barrier.arrived());
         slot.waves[index].deadline = steps_before + u64::from(steps);
         slot.waves[index].handle(WaveEvent::Scheduled);
@@ -211,7 +211,7 @@ impl<'a> Model<'a> {
 
     /// Looks at the workgroup in slot `group` with its [`Watch`](crate::fast::Watch).
     pub(crate) fn observe(&mut self, group: u32, epoch: u64) -> bool {
-        let (watch, mut slot) = self.groups.slot(group as usize);
+        let (watch, mut slot) = self.groups.watched(group as usize);
         watch.observe(epoch, &self.queues.setup.programs[0].launch, &mut slot)
     }
 

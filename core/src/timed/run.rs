@@ -1,7 +1,5 @@
 //! Dispatches workgroups, and gives each wave its turn when it is due.
 
-use core::ops::Range;
-
 use fearless_simd::Simd;
 use heapless::Vec;
 
@@ -17,11 +15,11 @@ use super::{Listener, MAX_CYCLES, MAX_DIES, Plan, Stall, Storage, Totals};
 use crate::carve::Carver;
 use crate::dispatch::{Dispatcher, Slot, Workgroup};
 use crate::fault::Fault;
-use crate::kernel::Chunk;
-use crate::launch::{Launch, SlotLayout};
+use crate::launch::Launch;
 use crate::memory::{AddressSpace, FlatMemory};
 use crate::simd::{Level, with_simd};
-use crate::wave::{WaveEvent, WaveState, Wavefront};
+use crate::slot_table::SlotTable;
+use crate::wave::{WaveEvent, WaveState};
 
 /// The steps in a round, for each resident wave, while waves seem to compute.
 const COMPUTING_STEPS: u64 = 1 << 10;
@@ -43,33 +41,11 @@ pub enum Progress {
     Limit,
 }
 
-/// The places for workgroups.
-struct Groups<'a> {
-    layout: SlotLayout,
-    residents: &'a mut [Workgroup],
-    waves: &'a mut [Wavefront],
-    chunks: &'a mut [Chunk],
-}
-
-impl Groups<'_> {
-    #[inline(always)]
-    fn waves_of(&self, group: usize) -> Range<usize> {
-        group * self.layout.waves..(group + 1) * self.layout.waves
-    }
-
-    #[inline(always)]
-    fn slot(&mut self, group: usize) -> Slot<'_> {
-        let (waves, chunks) = (self.waves_of(group), self.layout.chunks());
-        let storage = &mut self.chunks[group * chunks..][..chunks];
-        Slot { group: &mut self.residents[group], waves: &mut self.waves[waves], storage }
-    }
-}
-
 /// One launch in timed mode.
 pub struct Run<'a> {
     device: Device<'a>,
     level: Level,
-    groups: Groups<'a>,
+    groups: SlotTable<'a, Workgroup>,
     /// Workgroup `i` belongs to die `i` modulo their number, and each die dispatches its own.
     dispatchers: Vec<Dispatcher<'a>, MAX_DIES>,
     dispatch_pipes: [Pipe; MAX_DIES],
@@ -118,7 +94,12 @@ impl<'a> Run<'a> {
             paces: carver.take(waves),
             seats: carver.take(waves),
             times: carver.take(waves * plan.times_per_wave()),
-            groups: Groups { layout: launch.slot, residents: storage.groups, waves: storage.waves, chunks: carver.0 },
+            groups: SlotTable {
+                layout: launch.slot,
+                residents: storage.groups,
+                waves: storage.waves,
+                chunks: carver.0,
+            },
             horizon: 0,
             steps: 0,
             epoch: 1,
@@ -284,9 +265,7 @@ impl<'a> Run<'a> {
 
     /// The workgroups that have not ended.
     pub fn running(&mut self) -> impl Iterator<Item = Slot<'_>> {
-        let Groups { layout, residents, waves, chunks } = &mut self.groups;
-        let places = residents.iter_mut().zip(waves.chunks_mut(layout.waves)).zip(chunks.chunks_mut(layout.chunks()));
-        places.map(|((group, waves), storage)| Slot { group, waves, storage }).filter(|slot| slot.group.is_running())
+        self.groups.running()
     }
 
     /// The counts so far.

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use fastrand::Rng;
 
-use super::{DEVICES, output, source, try_program, words};
+use super::{DEVICES, kernel, module, output, program, source, try_program, words};
 use crate::support::{Run, Scratch};
 
 const PROGRAMS: usize = 40;
@@ -214,4 +214,18 @@ fn agree(seed: u64) {
 #[test]
 fn random_programs_agree_with_the_host() {
     (0..std::env::var("WAVETANK_SEEDS").map_or(1, |seeds| seeds.parse().unwrap())).for_each(agree);
+}
+
+/// `%x` goes on to `%late` at the very branch at which `%early` takes over its register.
+#[test]
+fn two_joins_of_one_value_keep_it_apart() {
+    let body = "%at = getelementptr i32, ptr addrspace(1) %out, i32 %id\n%x = add i32 %id, 100\n\
+                %first = icmp ult i32 %id, 2\nbr i1 %first, label %join, label %middle\n\
+                middle:\nstore volatile i32 0, ptr addrspace(1) %at\n%second = icmp ult i32 %id, 4\n\
+                br i1 %second, label %join, label %end\n\
+                join:\n%early = phi i32 [%x, %entry], [7, %middle]\nstore volatile i32 0, ptr addrspace(1) %at\n\
+                %twice = shl i32 %early, 1\nbr label %end\n\
+                end:\n%late = phi i32 [%x, %middle], [%twice, %join]\nstore i32 %late, ptr addrspace(1) %at";
+    let program = program(&source(&module(&kernel("k", body))), "k", "mi300x");
+    assert_eq!(words(&output(&program, [6; 2], &[0], 24)), [200, 202, 14, 14, 104, 105]);
 }

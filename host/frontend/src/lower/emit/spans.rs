@@ -36,7 +36,8 @@ impl<'a> Spans<'a> {
         let mut this =
             Self { graph, blocks, spans, incoming: graph.incoming(), sharing, values: graph.values().collect() };
         (0..graph.blocks.len()).for_each(|block| this.measure(block));
-        (0..graph.blocks.len()).for_each(|block| this.share(block, &class));
+        let ends: Vec<_> = this.spans.iter().map(|span| span.end).collect();
+        (0..graph.blocks.len()).for_each(|block| this.share(block, &class, &ends));
         this
     }
 
@@ -118,7 +119,8 @@ impl<'a> Spans<'a> {
     }
 
     /// Gives a parameter its argument's register if one of them is done with it before the other needs it.
-    fn share(&mut self, block: BlockId, class: &impl Fn(Value) -> Class) {
+    /// `ends` has the end of each value's own span.
+    fn share(&mut self, block: BlockId, class: &impl Fn(Value) -> Class, ends: &[u32]) {
         let now = self.blocks[block].end - STEP;
         for (parameter, argument, backwards) in self.copies(block) {
             let leaders = [parameter, argument].map(|value| self.leader(value));
@@ -126,7 +128,9 @@ impl<'a> Spans<'a> {
             let in_turn = if backwards {
                 to.end <= from.start
             } else {
-                to.start == now && (from.end == now || self.is_replaced_after(parameter, block, from.end))
+                let is_last_in_register = from.end == ends[argument.index()];
+                to.start == now
+                    && (from.end == now || is_last_in_register && self.is_replaced_after(parameter, block, from.end))
             };
             if in_turn && !from.is_empty() && class(parameter) == class(argument) {
                 self.sharing.union(parameter.index(), argument.index());

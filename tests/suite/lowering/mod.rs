@@ -3,6 +3,7 @@
 mod buffers;
 mod control;
 mod gangs;
+mod joins;
 mod lanes;
 mod matrix;
 mod memory;

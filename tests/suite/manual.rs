@@ -41,8 +41,15 @@ fn the_tutorial() {
 }
 
 #[test]
+fn the_profile_of_the_transpose() {
+    let scratch = Scratch::new();
+    scratch.wavetank("example transpose --write").success();
+    follow("docs/profile.md", &scratch.path(""));
+}
+
+#[test]
 fn the_pages_whose_commands_need_only_the_repository() {
-    for page in ["docs/devices.md", "docs/legalizer.md", "docs/litmus.md"] {
+    for page in ["docs/devices.md", "docs/legalizer.md", "docs/litmus.md", "docs/timing.md"] {
         follow(page, &repository(""));
     }
 }

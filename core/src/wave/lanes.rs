@@ -12,6 +12,7 @@ use crate::simd::{blend, true_lanes};
 
 const WORDS: usize = Breadth::GANG_LANES as usize / 64;
 const WORD_CHUNKS: usize = 64 / CHUNK_LANES;
+const IS_BIG_ENDIAN: bool = cfg!(target_endian = "big");
 
 /// One bit for each lane of a gang.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -58,10 +59,11 @@ impl GangMask {
         Self(words)
     }
 
-    /// One bit for each word that has a lane.
+    /// One bit for each pair of chunks that has a lane.
     #[inline(always)]
-    pub fn occupied(&self) -> u8 {
-        (0..WORDS).fold(0, |bits, word| bits | u8::from(self.0[word] != 0) << word)
+    fn occupied(&self) -> u16 {
+        let pairs: [u32; 2 * WORDS] = bytemuck::cast(self.0);
+        (0..pairs.len()).fold(0, |bits, pair| bits | u16::from(pairs[pair ^ IS_BIG_ENDIAN as usize] != 0) << pair)
     }
 
     /// The inverse of [`new`](Self::new).
@@ -107,7 +109,7 @@ pub(crate) struct Lanes<'a> {
     start: At,
     end: At,
     /// What [`GangMask::occupied`] gives, for a gang.
-    occupied: u8,
+    occupied: u16,
 }
 
 impl<'a> Lanes<'a> {
@@ -123,7 +125,7 @@ impl<'a> Lanes<'a> {
     pub fn of_gang(room: Room<'a>, mask: GangMask) -> Self {
         let occupied = mask.occupied().max(1);
         let (first, last) = (occupied.trailing_zeros() as usize, occupied.ilog2() as usize);
-        let (start, end) = room.chunks(first * WORD_CHUNKS..(last + 1) * WORD_CHUNKS);
+        let (start, end) = room.chunks(2 * first..2 * (last + 1));
         Self { registers: room.registers(), mask, start, end, occupied }
     }
 
@@ -147,7 +149,7 @@ impl<'a> Lanes<'a> {
     /// The words of a gang's mask that have a lane.
     #[inline(always)]
     pub fn words(&self) -> u32 {
-        self.occupied.count_ones()
+        ((self.occupied | self.occupied >> 1) & 0x5555).count_ones()
     }
 
     /// The chunks from the first with an active lane to the last, and perhaps a few more.
@@ -171,7 +173,7 @@ impl<'a> Lanes<'a> {
     /// The active lanes of one chunk.
     #[inline(always)]
     pub fn of_chunk(&self, at: At) -> u16 {
-        let reversal = if cfg!(target_endian = "big") { WORD_CHUNKS - 1 } else { 0 };
+        let reversal = if IS_BIG_ENDIAN { WORD_CHUNKS - 1 } else { 0 };
         bytemuck::cast_slice(&self.mask.0)[(at.number() ^ reversal) % (WORDS * WORD_CHUNKS)]
     }
 

@@ -135,3 +135,19 @@ fn a_wave_that_waits_for_its_gang_uses_up_no_steps() {
     run(1_000_000).success();
     run(100_000).exits(3);
 }
+
+#[test]
+fn waves_that_have_left_a_loop_do_not_hide_that_others_are_stuck_in_it() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "stride.cl",
+        "kernel void k(global uint *out, uint lanes, uint n) { uint step = get_local_id(0) / lanes % 2, sum = 0;
+             for (uint i = 0; i < n; i += step) sum += out[i % 4];
+             out[4 + get_global_id(0)] = sum; }",
+    );
+    for (device, lanes) in DEVICES {
+        let launch = format!("--groups 3 --block 256 -a u32[800] -a u32:{lanes} -a u32:9 --max-steps 100000000");
+        let run = scratch.wavetank(&format!("run stride.cl --device {device} {launch} --json")).exits(1);
+        assert_eq!(run.json()["findings"][0]["kind"], "deadlock");
+    }
+}

@@ -16,7 +16,8 @@ use crate::wave::{Seat, WaveState};
 pub(crate) const GANG_WAVES: usize = Breadth::GANG_LANES as usize / 32;
 /// The most waves in a workgroup.
 const MAX_WAVES: usize = Grid::MAX_WORKGROUP_SIZE as usize / 32;
-const MAX_GANGS: usize = MAX_WAVES / GANG_WAVES;
+/// Waves beyond this many gangs run alone.
+const MAX_GANGS: usize = 4;
 
 /// Runs the waves of `slots` until none can go on in a gang. Each is then as if it had run alone. A `relay` is
 /// for workgroups that have just started.
@@ -50,10 +51,13 @@ pub(crate) fn run_gangs<S: Simd>(
     }
 
     let mut gangs = Vec::<_, MAX_GANGS>::new();
-    for in_step in members.chunk_by_mut(|a, b| (a.wave.company, a.wave.steps) == (b.wave.company, b.wave.steps)) {
-        for members in in_step.chunks_mut(launch.gang_seats()).take(MAX_GANGS - gangs.len()) {
-            _ = gangs.push(Gang::muster(launch, members));
-        }
+    // A gang computes all lanes between its first and its last. In an empty seat that could count for ever, and hide
+    // that the others are stuck.
+    let are_neighbours = |Member { wave: a, .. }: &Member<'_>, Member { wave: b, .. }: &Member<'_>| {
+        (a.company, a.steps, a.seat.first + seat_lanes) == (b.company, b.steps, b.seat.first)
+    };
+    for members in members.chunk_by_mut(are_neighbours).take(MAX_GANGS) {
+        _ = gangs.push(Gang::muster(launch, members));
     }
     let (mut relay, mut any_ran) = (relay.filter(|_| gangs.len() == 1), true);
     while core::mem::take(&mut any_ran) {

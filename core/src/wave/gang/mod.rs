@@ -95,7 +95,7 @@ impl<'g, 'a> Gang<'g, 'a> {
         }
         let (lanes, served) = (Lanes::of_gang(room, active), GangMask::default());
         let Wavefront { steps, deadline, .. } = *members[0].wave;
-        let (words, idle_words, whole) = (all.occupied().count_ones(), 0, None);
+        let (words, idle_words, whole) = (Lanes::of_gang(room, all).words(), 0, None);
         Self { launch, members, room, lds, pc, lanes, waiting, served, steps, deadline, words, idle_words, whole }
     }
 

@@ -4,8 +4,8 @@
 //! IR ──translate──▶ graph ──passes──▶ graph, ordered and divergence-aware ──emit──▶ instructions
 //! ```
 //!
-//! The [graph](graph) is SSA over 32- and 64-bit values and the core's own operations; [`expand`] spells wider,
-//! narrower and odder arithmetic in those. [`link`] does all that for each function that the kernel calls.
+//! The `graph` is SSA over 32- and 64-bit values and the core's own operations; `expand` spells wider,
+//! narrower and odder arithmetic in those. `link` does all that for each function that the kernel calls.
 
 mod amend;
 mod arguments;

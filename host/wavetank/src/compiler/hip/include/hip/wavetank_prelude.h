@@ -99,8 +99,12 @@ __WAVETANK_SUPPLIED unsigned long long __ockl_dm_alloc(unsigned long long bytes)
     for (auto seen = Heap::load(heap.free[order]); unsigned first = seen;)
         if (heap.replace_first(order, seen, Heap::load(heap.units[first - 1].next_free)))
             return (unsigned long long)&heap.units[first];
-    auto index = __hip_atomic_fetch_add(&heap.used, 1u << order, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
-    if (index + (1u << order) > Heap::UNITS) return 0;
+    // A request that does not fit takes nothing, so that smaller ones still can.
+    auto index = __hip_atomic_load(&heap.used, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+    do {
+        if (index + (1u << order) > Heap::UNITS) return 0;
+    } while (!__hip_atomic_compare_exchange_strong(&heap.used, &index, index + (1u << order), __ATOMIC_RELAXED,
+                                                   __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT));
     heap.units[index].order = order;
     return (unsigned long long)&heap.units[index + 1];
 }

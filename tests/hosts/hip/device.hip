@@ -102,6 +102,7 @@ __global__ void measure(Shape **shapes, int *out) {
 // Takes far more than the heap holds, a little at a time.
 __global__ void churn(int *failures) {
     // Requests that cannot all fit leave room for later ones.
+    free(malloc(1));
     free(malloc(20000000));
     for (int round = 0; round < 20; round++) {
         auto block = (volatile char *)malloc(1000000);

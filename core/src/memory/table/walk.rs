@@ -123,10 +123,11 @@ impl<S: Simd> Walk<'_, S> {
             {
                 Pattern::Halves([first, first.wrapping_add(gap)])
             } else {
-                // Neighbouring structs are streamed too, by the access of their first field.
+                // Neighbouring structs are streamed too, by the access of the field that starts a line.
+                let start = self.pointer::<u8>(at, first);
                 let lines = (2 * gap() as usize) << self.table.shift >> size_of::<Chunk>().ilog2();
-                if self.request.access.address.offset == 0 && lines <= CHUNK_LANES {
-                    prefetch(self.pointer(at, first), lines * size_of::<Chunk>());
+                if start.addr().is_multiple_of(size_of::<Chunk>()) && lines <= CHUNK_LANES {
+                    prefetch(start, lines * size_of::<Chunk>());
                 }
                 Pattern::Scattered(self.rows(at).ok_or(at)?)
             };

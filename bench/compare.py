@@ -7,16 +7,18 @@ PoCL's.
 """
 
 import argparse
+import ctypes
 import json
 import os
 import statistics
+import struct
 import subprocess
 import sys
 import tempfile
 import time
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +37,9 @@ class Launch:
     block: list[int]
     args: list[str]
     slice: int
+
+    def sliced(self) -> "Launch":
+        return replace(self, grid=[*self.grid[:-1], self.grid[-1] // self.slice], slice=1)
 
     def arguments(self) -> Iterator[Any]:
         """The first is the zeroed result, and other buffers hold seeded random data."""
@@ -59,8 +64,7 @@ def run_opencl(launch: Launch, platform: str, result: Path) -> float:
     context = cl.Context(next(each for each in cl.get_platforms() if platform in each.name).get_devices())
     queue = cl.CommandQueue(context)
     kernel = cl.Kernel(cl.Program(context, launch.source.read_text()).build(), launch.name)
-    scale, runs = (launch.slice, 1) if platform == "Oclgrind" else (1, 4)
-    grid = (*launch.grid[:-1], launch.grid[-1] // scale)
+    scale, runs, grid = (launch.slice, 1, launch.sliced().grid) if platform == "Oclgrind" else (1, 4, launch.grid)
     host = list(launch.arguments())
     flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
     device = [cl.Buffer(context, flags, hostbuf=value) if value.ndim else value for value in host]
@@ -68,7 +72,7 @@ def run_opencl(launch: Launch, platform: str, result: Path) -> float:
     for _ in range(runs):
         cl.enqueue_copy(queue, device[0], host[0]).wait()
         start = time.perf_counter()
-        kernel(queue, grid, tuple(launch.block), *device)
+        kernel(queue, tuple(grid), tuple(launch.block), *device)
         queue.finish()
         times.append(time.perf_counter() - start)
     cl.enqueue_copy(queue, host[0], device[0]).wait()
@@ -76,12 +80,46 @@ def run_opencl(launch: Launch, platform: str, result: Path) -> float:
     return min(times) * scale
 
 
-def time_opencl(options: argparse.Namespace, launch: Launch, platform: str, result: Path, prefix: list[str]) -> float:
+def run_hip(launch: Launch, wavetank: str, result: Path) -> float:
+    """Loads the kernel's IR as a module, in the bundle that hipcc would make of it."""
+    library = ctypes.CDLL("libamdhip64.so")
+
+    def call(name: str, *arguments: object) -> None:
+        if status := getattr(library, name)(*arguments):
+            sys.exit(f"{name} failed with {status}")
+
+    ir = subprocess.run([wavetank, "compile", launch.source], check=True, stdout=subprocess.PIPE).stdout
+    magic, target = b"__CLANG_OFFLOAD_BUNDLE__", b"llvm-amdgcn-amd-amdhsa--gfx942"
+    bundle = magic + struct.pack("<4Q", 1, len(magic) + 32 + len(target), len(ir), len(target)) + target + ir
+    module, kernel, host = ctypes.c_void_p(), ctypes.c_void_p(), list(launch.arguments())
+    call("hipModuleLoadData", ctypes.byref(module), bundle)
+    call("hipModuleGetFunction", ctypes.byref(kernel), module, launch.name.encode())
+    cells = [np.zeros(1, "u8") if value.ndim else np.array(value) for value in host]
+    buffers = [(cell, value) for cell, value in zip(cells, host, strict=True) if value.ndim]
+    for cell, value in buffers:
+        call("hipMalloc", cell.ctypes, ctypes.c_size_t(value.nbytes))
+    groups = [items // size for items, size in zip(launch.grid, launch.block, strict=True)]
+    sizes = [*groups, 1, 1][:3] + [*launch.block, 1, 1][:3]
+    pointers, times = np.array([cell.ctypes.data for cell in cells], "u8"), []
+    for _ in range(4):
+        for cell, value in buffers:
+            call("hipMemcpyHtoD", ctypes.c_void_p(int(cell[0])), value.ctypes, ctypes.c_size_t(value.nbytes))
+        start = time.perf_counter()
+        call("hipModuleLaunchKernel", kernel, *sizes, 0, None, pointers.ctypes, None)
+        call("hipDeviceSynchronize")
+        times.append(time.perf_counter() - start)
+    call("hipMemcpyDtoH", host[0].ctypes, ctypes.c_void_p(int(cells[0][0])), ctypes.c_size_t(host[0].nbytes))
+    np.save(result, host[0])
+    return min(times)
+
+
+def time_platform(options: argparse.Namespace, launch: Launch, platform: str, result: Path, prefix: list[str]) -> float:
     """Each platform gets a process of its own, started through `prefix`."""
     counts = ("POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT", "OCLGRIND_NUM_THREADS")
     env = os.environ | dict.fromkeys(counts, str(options.threads))
     env |= {"PYOPENCL_NO_CACHE": "1", "PYTHONWARNINGS": "ignore"}
     child = [sys.executable, __file__, str(options.set), launch.name, "--platform", platform, "--result", str(result)]
+    child += ["--wavetank", options.wavetank, *(["--small"] if options.small else [])]
     return float(subprocess.run(prefix + child, env=env, check=True, stdout=subprocess.PIPE).stdout)
 
 
@@ -100,12 +138,14 @@ def time_wavetank(options: argparse.Namespace, launch: Launch, result: Path) -> 
 
 def compare(options: argparse.Namespace, launch: Launch, scratch: Path) -> tuple[float, float]:
     """Prints a row, and returns wavetank's speed over Oclgrind's and its time over PoCL's."""
-    native = time_opencl(options, launch, "Portable", scratch / "expected.npy", [])
+    native = time_platform(options, launch, "Portable", scratch / "expected.npy", [])
     oclgrind = ["oclgrind", "--data-races"] if options.check else ["oclgrind"]
-    peer = time_opencl(options, launch, "Oclgrind", scratch / "slice.npy", oclgrind)
-    if options.opencl:
+    peer = time_platform(options, launch, "Oclgrind", scratch / "slice.npy", oclgrind)
+    if options.through != "command":
         under = [options.wavetank, "exec", "--threads", str(options.threads), *options.rest, "--"]
-        ours = time_opencl(options, launch, "wavetank", scratch / "got.npy", under)
+        ours = time_platform(
+            options, launch, {"opencl": "wavetank", "hip": "HIP"}[options.through], scratch / "got.npy", under
+        )
     else:
         ours = time_wavetank(options, launch, scratch / "got.npy")
     got, expected = np.load(scratch / "got.npy"), np.load(scratch / "expected.npy")
@@ -122,7 +162,10 @@ def main() -> None:
     parser.add_argument("kernels", nargs="*", help="by default, all of the set")
     parser.add_argument("--wavetank", default="target/release/wavetank")
     parser.add_argument("--check", action="store_true", help="time `wavetank check` beside `oclgrind --data-races`")
-    parser.add_argument("--opencl", action="store_true", help="run wavetank as the others, through its OpenCL driver")
+    parser.add_argument(
+        "--through", choices=["command", "opencl", "hip"], default="command", help="wavetank's interface"
+    )
+    parser.add_argument("--small", action="store_true", help="run only Oclgrind's slice of each grid")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--runs", type=int, default=3, help="of wavetank; the fastest counts")
     parser.add_argument("--platform", help=argparse.SUPPRESS)
@@ -131,6 +174,11 @@ def main() -> None:
     options.rest = rest
     tables = tomllib.loads((options.set / "kernels.toml").read_text())
     launches = [Launch(options.set / "kernels.cl", name, **tables[name]) for name in options.kernels or tables]
+    if options.small:
+        launches = [launch.sliced() for launch in launches]
+    if options.platform == "HIP":
+        print(run_hip(launches[0], options.wavetank, options.result))
+        return
     if options.platform:
         print(run_opencl(launches[0], options.platform, options.result))
         return

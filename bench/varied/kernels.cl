@@ -124,7 +124,7 @@ __attribute__((reqd_work_group_size(1024, 1, 1))) kernel void scan(global uint* 
 }
 
 // Calls that are not inlined, through flat pointers where the device has them.
-#ifdef __AMDGCN__
+#if defined(__AMDGCN__) && __OPENCL_C_VERSION__ >= 200
 #define ANYWHERE
 #else
 #define ANYWHERE global

@@ -63,8 +63,8 @@ impl FlatMemory<'_> {
         Ok(())
     }
 
-    /// Performs the atomic of each of `lanes`. Those that share an address take it in ascending order, and mostly in one
-    /// step, so that threads contend once for them all. Returns whether anything changed.
+    /// Performs the atomic of each of `lanes`. Those that share an address take it in ascending order, and mostly in
+    /// one step, so that threads contend once for them all. Returns whether anything changed.
     #[inline(always)]
     pub(super) fn update_lanes<S: Simd>(
         &mut self,

@@ -174,18 +174,20 @@ impl<'a> FlatMemory<'a> {
             return Done::NOTHING;
         }
         let address = if access.segment == Segment::Group { 0 } else { lanes.first_address(access) };
-        let (region, base, starts) = match (resolve(access.segment, address), access.op) {
-            ((Segment::Group, local), _) => (lds, address - local, lds_starts),
-            ((Segment::Global | Segment::ReadOnly, _), op)
-                if (op == AccessOp::Load
-                    || access.segment != Segment::ReadOnly
-                        && self.changed
-                        && (op == AccessOp::Store || !self.contended))
-                    && let Some(region) = self.region(pc, address) =>
-            {
-                (region, region.base, None)
-            }
-            _ => return Done::NOTHING,
+        let (segment, local) = resolve(access.segment, address);
+        let suits_table = match (segment, access.op) {
+            (Segment::Global | Segment::ReadOnly, AccessOp::Load) => true,
+            // Until something has changed, each store must be compared with what it replaces.
+            (Segment::Global, AccessOp::Store) => self.changed,
+            (Segment::Global, AccessOp::Update(_)) => self.changed && !self.contended,
+            _ => false,
+        };
+        let (region, base, starts) = if segment == Segment::Group {
+            (lds, address - local, lds_starts)
+        } else if suits_table && let Some(region) = self.region(pc, address) {
+            (region, region.base, None)
+        } else {
+            return Done::NOTHING;
         };
         table::perform(simd, &table::Request { access, lanes, region, base, starts, offsets: None })
     }

@@ -40,8 +40,8 @@ pub(super) struct Habits {
     pub salt: u64,
     /// The turns for each running wave that a request may stay queued.
     pub patience: u64,
-    /// Whether the vector access that a wave waits for goes last of its requests, with turns for other waves in between,
-    /// and whether a write hurries to pass the loads that other domains have queued.
+    /// Whether the vector access that a wave waits for goes last of its requests, with turns for other waves in
+    /// between, and whether a write hurries to pass the loads that other domains have queued.
     pub overtakes: bool,
     /// The chance per turn that some queued line takes effect though nothing needs it.
     pub nudge: Chance,

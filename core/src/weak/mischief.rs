@@ -129,7 +129,8 @@ impl Run<'_> {
         snubs
     }
 
-    /// Whether a new write can pass a load that another domain has queued for the same addresses. Such loads are marked.
+    /// Whether a new write can pass a load that another domain has queued for the same addresses. Such loads are
+    /// marked.
     pub(super) fn races_a_load(&mut self, id: RequestId) -> bool {
         const PLACES_PER_UNIT: u32 = 8;
         let (write, used) = (self.model.request(id), self.model.pool_used());

@@ -64,7 +64,7 @@ impl<S: Simd> Walk<'_, S> {
                         if lanes == u16::MAX {
                             (0..CHUNK_LANES).for_each(|lane| store_lane(lane, row(lane)));
                         } else {
-                            // A loop of fixed length is cheaper than a mispredicted one, so idle lanes store aside.
+                            // The host guesses the length of a loop better in strides, so idle turns store aside.
                             let (mut aside, count) = ([E::zeroed(); N], lanes.count_ones());
                             let aside = aside.as_mut_ptr().cast();
                             let mut left = u32::from(lanes);

@@ -51,8 +51,8 @@ pub(crate) fn run_gangs<S: Simd>(
     }
 
     let mut gangs = Vec::<_, MAX_GANGS>::new();
-    // A gang computes all lanes between its first and its last. In an empty seat that could count for ever, and hide
-    // that the others are stuck.
+    // A gang computes all lanes between its first and its last. A loop's counter would go on rising in an empty seat,
+    // and hide that the others are stuck.
     let are_neighbours = |Member { wave: a, .. }: &Member<'_>, Member { wave: b, .. }: &Member<'_>| {
         (a.company, a.steps, a.seat.first + seat_lanes) == (b.company, b.steps, b.seat.first)
     };

@@ -10,8 +10,8 @@ use crate::wave::interpreter::{Surroundings, compute, workitem_ids};
 use crate::wave::{Active, GangMask, Parked, WaveEvent};
 
 impl Gang<'_, '_> {
-    /// Runs until a member stops, or must go on alone. Returns whether any instruction ran. A gang with a `relay` must be
-    /// all the waves of `groups`, and new.
+    /// Runs until a member stops, or must go on alone. Returns whether any instruction ran. A gang with a `relay` must
+    /// be all the waves of `groups`, and new.
     #[inline(always)]
     pub(super) fn run<S: Simd>(
         &mut self,

@@ -1,7 +1,8 @@
 //! Gives a Rust function the C signature of an entry point.
 //!
 //! OpenCL's functions come in four shapes, each with a trait here. The C types are inferred from the entry's slot in
-//! the table, so a function whose parameters do not fit the specification's does not compile. No panic gets past a shim.
+//! the table, so a function whose parameters do not fit the specification's does not compile. No panic gets past a
+//! shim.
 
 use std::ffi::c_void;
 use std::panic::{self, AssertUnwindSafe};

@@ -23,7 +23,8 @@ use wavetank_litmus::ir::Buffer;
 use super::footprint::{Touches, Variables};
 use super::world::{Actor, Scene, World};
 
-/// How often a wave may go round a loop without a choice. It must stop some time, and once leaves no state between laps.
+/// How often a wave may go round a loop without a choice. It must stop some time, and once leaves no state between
+/// laps.
 const FREE_LAPS: u8 = 1;
 
 /// A word of a global variable in a cache on the path of one of its users.

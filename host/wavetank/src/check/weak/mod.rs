@@ -25,7 +25,8 @@ use crate::sim::{Outcome, Program};
 /// The instructions that weak runs may take for one launch, as counted in its first run.
 const WEAK_STEPS: u64 = 20_000_000;
 
-/// The transitions that they may really take. Waves that contend for a lock do far more in a weak run than in the first.
+/// The transitions that they may really take. Waves that contend for a lock do far more in a weak run than in the
+/// first.
 const WEAK_TRANSITIONS: u64 = 20_000_000;
 
 /// Each race takes runs of its own, so only this many get them. The rest are reported with no word on their harm.

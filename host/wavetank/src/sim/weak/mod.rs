@@ -19,7 +19,8 @@ const TURNS: u32 = 1 << 12;
 const MAX_STORAGE: u64 = 8 << 30;
 
 impl Program {
-    /// Runs `dispatch` in weak mode, on one thread. What the kernel does wrong is in the outcome; an error is bad input.
+    /// Runs `dispatch` in weak mode, on one thread. What the kernel does wrong is in the outcome; an error is bad
+    /// input.
     pub fn run_weak(
         &self,
         dispatch: &Dispatch,

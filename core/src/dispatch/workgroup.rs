@@ -153,6 +153,14 @@ impl Slot<'_> {
         }
     }
 
+    /// The same, with only the lanes that have gone round a loop.
+    pub(crate) fn fingerprint_looping(&mut self, launch: &Launch<'_>, hasher: &mut impl Hasher) {
+        self.group.barrier.hash(hasher);
+        for (index, wave) in self.waves.iter().enumerate().filter(|(_, wave)| wave.state() != WaveState::Finished) {
+            wave.fingerprint_looping(launch, divide(self.storage, launch, index).1, hasher);
+        }
+    }
+
     /// Hashes the LDS and the private stacks.
     pub(crate) fn fingerprint_memory(&mut self, launch: &Launch<'_>, hasher: &mut impl Hasher) {
         hasher.write(divide(self.storage, launch, 0).0);

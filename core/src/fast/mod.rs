@@ -16,5 +16,5 @@ mod worker;
 
 pub use coordinator::Coordinator;
 pub use slots::{Lent, Resident, Several, Slots};
-pub(crate) use watch::Watch;
+pub(crate) use watch::{CloseLook, Watch};
 pub use worker::{Next, Stop, Worker};

@@ -3,10 +3,15 @@
 //! A workgroup is deterministic. If it comes back to a state that it was in before, and no memory that it
 //! shares has changed since, it will go round for ever unless another workgroup intervenes. Brent's cycle
 //! detection finds that with one remembered state.
+//!
+//! Lanes that have left a loop can keep the state from ever repeating, so now and then two states in a row are also
+//! compared without them.
 
 use core::hash::{BuildHasher, Hasher};
+use core::mem::take;
 
-use foldhash::fast::FixedState;
+use bytemuck::{Pod, Zeroable};
+use foldhash::fast::{FixedState, FoldHasher};
 
 use crate::dispatch::Slot;
 use crate::launch::Launch;
@@ -21,13 +26,22 @@ pub(crate) struct Watch {
     waves: u64,
     /// LDS and stacks can be large, so they count only once the waves have repeated themselves.
     memory: Option<u64>,
+    close_look: CloseLook,
     stuck: bool,
     /// Whether it is likely to be stuck, so that long turns would be wasted on it.
     suspect: bool,
 }
 
 impl Watch {
-    pub const NEW: Self = Self { epoch: 0, observations: 0, waves: 0, memory: None, stuck: false, suspect: false };
+    pub const NEW: Self = Self {
+        epoch: 0,
+        observations: 0,
+        waves: 0,
+        memory: None,
+        close_look: CloseLook { before: 0 },
+        stuck: false,
+        suspect: false,
+    };
 
     /// For a new workgroup, which may start `beside_stuck` ones.
     pub fn beside(beside_stuck: bool) -> Self {
@@ -55,7 +69,12 @@ impl Watch {
             hasher.finish()
         });
         self.observations += 1;
-        self.stuck = memory.is_some() && memory == self.memory;
+        self.stuck = memory.is_some() && memory == self.memory
+            || self.close_look.repeats(self.observations, |hasher| {
+                slot.fingerprint_looping(launch, hasher);
+                slot.fingerprint_memory(launch, hasher);
+            });
+        slot.waves.iter_mut().for_each(|wave| wave.looped = 0);
         self.suspect |= self.stuck;
         if self.observations.is_power_of_two() {
             (self.waves, self.memory) = (waves, memory);
@@ -63,5 +82,30 @@ impl Watch {
             self.memory = memory;
         }
         self.stuck
+    }
+}
+
+/// Compares the lanes that loop, at each observation whose number is a power of two and at the next.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct CloseLook {
+    /// What the last observation saw, or zero if it did not look.
+    before: u64,
+}
+
+impl CloseLook {
+    /// Most loops that are stuck have been proved so by this observation.
+    const FIRST: u64 = 4;
+
+    /// Whether `look` hashes the same as at the observation before number `observation`.
+    pub fn repeats(&mut self, observation: u64, look: impl FnOnce(&mut FoldHasher<'_>)) -> bool {
+        let (before, is_due) = (take(&mut self.before), observation >= Self::FIRST && observation.is_power_of_two());
+        if before == 0 && !is_due {
+            return false;
+        }
+        let mut hasher = FixedState::default().build_hasher();
+        look(&mut hasher);
+        self.before = if is_due { hasher.finish() } else { 0 };
+        before == hasher.finish()
     }
 }

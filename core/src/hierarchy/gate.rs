@@ -77,7 +77,7 @@ impl Gate<'_, '_> {
     #[inline(always)]
     pub fn counters(&self, access: &Access) -> (Counters, Counters) {
         let setup = self.queues.setup;
-        let returns = scoreboard::returns(&self.program.launch.kernel, access);
+        let returns = access.returns(&self.program.launch.kernel);
         let vector = if returns { setup.load_counters } else { setup.store_counters };
         (
             vector.when(matches!(access.segment, Segment::Global | Segment::Flat)),

@@ -67,7 +67,7 @@ impl Gate<'_, '_> {
         if !self.sort_together(issue, id, &spread, &mut request) {
             self.sort_each(issue, id, spread.lanes, &mut request)?;
         }
-        let (frame, returns) = (issue.wave.frame.position, scoreboard::returns(kernel, access));
+        let (frame, returns) = (issue.wave.frame.position, access.returns(kernel));
         if returns {
             request.results = scoreboard::signature(kernel, frame, access);
             let (segment, address) = access.segment.resolve(issue.address(issue.active.first()));

@@ -4,8 +4,7 @@ use core::ops::Range;
 
 use super::queues::Queues;
 use super::{Hold, Work};
-use crate::kernel::{Access, AccessOp, CrossLaneOp, Function, IndexKind, Instruction, Kernel, Reg, Special, Width};
-use crate::legalizer::Hints;
+use crate::kernel::{Access, Instruction, Kernel, Reg, Width};
 
 /// The chunks of a wave's registers that `reg` takes.
 #[inline(always)]
@@ -33,16 +32,6 @@ pub(super) fn access_at<'a>(kernel: &Kernel<'a>, pc: u32) -> &'a Access {
     kernel.access_at(pc).expect("only an access issues one")
 }
 
-/// Whether the wave gets a result from `access`.
-#[inline(always)]
-pub(super) fn returns(kernel: &Kernel<'_>, access: &Access) -> bool {
-    match access.op {
-        AccessOp::Load => true,
-        AccessOp::Store => false,
-        AccessOp::Update(_) => kernel.order_of(access).hints.contains(Hints::RESULT_USED),
-    }
-}
-
 /// The wait that a compiler would put before `instruction`, if it reads or writes a pending register.
 #[inline]
 pub(super) fn check(
@@ -53,7 +42,7 @@ pub(super) fn check(
     frame: u32,
 ) -> Result<(), Hold> {
     let (pending, mut hold) = (queues.ports[wave as usize].results, None);
-    visit_operands(kernel, instruction, |reg, width| {
+    instruction.visit_operands(kernel, |reg, width| {
         let used = chunks(kernel, frame, reg, width);
         if wrapped(&used) & pending != 0 && hold.is_none() {
             hold = wait_for(queues, wave, kernel, used);
@@ -76,48 +65,4 @@ fn wait_for(queues: &Queues<'_>, wave: u32, kernel: &Kernel<'_>, used: Range<u32
     let counter = writer.tokens.indices().next()?;
     let younger = requests.filter(|request| request.tokens.bits() >> counter & 1 == 1).count();
     Some(Hold::Counter { counter: counter as u8, limit: younger as u8 })
-}
-
-/// Calls `visit` with each register that `instruction` reads or writes, and its width.
-#[inline(always)]
-fn visit_operands(kernel: &Kernel<'_>, instruction: &Instruction, mut visit: impl FnMut(Reg, Width)) {
-    let wide_if = |wide| if wide { Width::Long } else { Width::Word };
-    match *instruction {
-        Instruction::Alu { op, width, dst, src } => {
-            let signature = op.signature(width);
-            src.into_iter().zip(signature.operands).for_each(|(reg, &width)| visit(reg, width));
-            visit(dst, signature.result);
-        }
-        Instruction::Move { width, dst, src } => [dst, src].into_iter().for_each(|reg| visit(reg, width)),
-        Instruction::CrossLane { op, dst, src } => {
-            src.into_iter().for_each(|reg| visit(reg, Width::Word));
-            visit(dst, wide_if(op == CrossLaneOp::Ballot));
-        }
-        Instruction::Matrix { index } => {
-            kernel.matrices[index as usize].registers().for_each(|reg| visit(reg, Width::Word));
-        }
-        Instruction::Special { value, dst } => visit(dst, wide_if(value == Special::Clock)),
-        Instruction::Access { index } => {
-            let access = &kernel.accesses[index as usize];
-            visit(access.address.base, access.segment.address_width());
-            visit(access.address.index, wide_if(access.address.kind == IndexKind::Long));
-            let data = match access.op {
-                AccessOp::Load | AccessOp::Store => &access.data[..access.count.into()],
-                AccessOp::Update(_) => &access.data[usize::from(!returns(kernel, access))..3],
-            };
-            data.iter().for_each(|&reg| visit(reg, access.width()));
-        }
-        Instruction::Branch { condition: reg, .. } | Instruction::ResizeStack { top: reg } => visit(reg, Width::Word),
-        Instruction::Call { callee, frame } => {
-            visit(callee, Width::Long);
-            (0..Function::HEADER_CHUNKS).for_each(|chunk| visit(Reg::frame(frame + chunk, false), Width::Word));
-        }
-        Instruction::Fence { .. }
-        | Instruction::Explicit { .. }
-        | Instruction::Barrier { .. }
-        | Instruction::Jump { .. }
-        | Instruction::Return
-        | Instruction::Halt
-        | Instruction::Trap { .. } => {}
-    }
 }

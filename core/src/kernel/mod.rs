@@ -6,6 +6,7 @@
 mod access;
 mod constant;
 mod instruction;
+mod operands;
 mod register;
 mod validate;
 

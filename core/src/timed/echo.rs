@@ -6,9 +6,10 @@
 use core::hash::{BuildHasher, Hasher};
 
 use bytemuck::{Pod, Zeroable};
-use foldhash::fast::FixedState;
+use foldhash::fast::{FixedState, FoldHasher};
 
 use crate::dispatch::Slot;
+use crate::fast::CloseLook;
 use crate::launch::Launch;
 use crate::wave::WaveState;
 
@@ -21,6 +22,7 @@ pub(super) struct Echo {
     steps: u64,
     observations: u32,
     repeats: u32,
+    close_look: CloseLook,
 }
 
 /// What is known of one workgroup.
@@ -58,8 +60,8 @@ impl Suspect {
 
 impl Echo {
     /// Whether wave `index` has ended, or is where it was before.
-    fn observe(&mut self, launch: &Launch<'_>, slot: &Slot<'_>, index: usize) -> bool {
-        let wave = &slot.waves[index];
+    fn observe(&mut self, launch: &Launch<'_>, slot: &mut Slot<'_>, index: usize) -> bool {
+        let (wave, registers) = (&mut slot.waves[index], &mut slot.storage[launch.slot.wave_chunks(index)]);
         let has_moved = core::mem::replace(&mut self.steps, wave.steps) != wave.steps;
         match wave.state() {
             WaveState::Finished => return true,
@@ -67,12 +69,15 @@ impl Echo {
             _ => {}
         }
         let mut hasher = FixedState::default().build_hasher();
-        wave.fingerprint(&launch.kernel, &slot.storage[launch.slot.wave_chunks(index)], &mut hasher);
+        wave.fingerprint(&launch.kernel, registers, &mut hasher);
         self.repeats += u32::from(self.observations > 0 && hasher.finish() == self.remembered);
         self.observations = self.observations.wrapping_add(1);
         if self.observations.is_power_of_two() {
             self.remembered = hasher.finish();
         }
+        let look = |hasher: &mut FoldHasher<'_>| wave.fingerprint_looping(launch, registers, hasher);
+        self.repeats += u32::from(self.close_look.repeats(self.observations.into(), look));
+        wave.looped = 0;
         self.repeats > 0
     }
 }

@@ -199,8 +199,12 @@ impl Wavefront {
 
     /// Ends an overdue turn when the branch at `pc` has gone backwards.
     #[inline(always)]
-    fn gives_way(&self, pc: u32) -> Option<Exit> {
-        (self.frame.pc <= pc && self.steps >= self.deadline).then_some(Exit::Event(WaveEvent::Preempted))
+    fn gives_way(&mut self, pc: u32) -> Option<Exit> {
+        if self.frame.pc > pc {
+            return None;
+        }
+        self.looped |= self.active.mask();
+        (self.steps >= self.deadline).then_some(Exit::Event(WaveEvent::Preempted))
     }
 
     /// Calls the function at `address`, with a frame `offset` chunks above the current one.

@@ -3,8 +3,9 @@
 use core::hash::{Hash, Hasher};
 
 use super::waiting::Waiting;
-use super::{Active, Parked, Seat};
+use super::{Active, Parked, Registers, Seat, set_bits};
 use crate::kernel::{Chunk, Function, Kernel, Segment};
+use crate::launch::Launch;
 
 /// Where a wavefront is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,6 +95,8 @@ pub struct Wavefront {
     /// The step count at which its turn ends.
     pub(crate) deadline: u64,
     pub(crate) last_read: Option<Read>,
+    /// The lanes that have gone round a loop since it was last looked at for being stuck.
+    pub(crate) looped: u64,
     /// Where its lanes are in its registers, if those are a gang's.
     pub(super) seat: Seat,
     pub(super) company: Company,
@@ -117,6 +120,7 @@ impl Wavefront {
         waited: 0,
         deadline: 0,
         last_read: None,
+        looped: 0,
         seat: Seat { first: 0, lanes: 64 },
         company: Company::Alone,
     };
@@ -128,7 +132,7 @@ impl Wavefront {
         self.active = active;
         self.waiting.0.clear();
         (self.steps, self.waited) = (0, 0);
-        self.last_read = None;
+        (self.last_read, self.looped) = (None, 0);
         self.company = Company::New;
     }
 
@@ -247,6 +251,25 @@ impl Wavefront {
             frame.hash(hasher);
             let steering = kernel.function_at(frame.pc).steering_chunks as usize;
             hasher.write(bytemuck::cast_slice(&registers[frame.position as usize..][..steering]));
+        }
+    }
+
+    /// The same for only the lanes that have [looped](Self::looped). The others get results too, which mean nothing
+    /// and may count up for ever. This is slow, since only the code says which lane is where in a frame.
+    pub(crate) fn fingerprint_looping(&self, launch: &Launch<'_>, registers: &mut [Chunk], hasher: &mut impl Hasher) {
+        let kernel = &launch.kernel;
+        if self.frame.position != 0 {
+            return self.fingerprint(kernel, registers, hasher);
+        }
+        (self.state, self.active, &self.waiting, self.frame, self.looped).hash(hasher);
+        let registers = Registers::new(kernel, registers, launch.constants).in_seat(kernel, self.seat);
+        let end = kernel.functions.get(1).map_or(kernel.code.len(), |next| next.entry as usize);
+        for instruction in &kernel.code[..end] {
+            instruction.visit_operands(kernel, |reg, width| {
+                if !reg.is_constant() && reg.position() < kernel.functions[0].steering_chunks {
+                    set_bits(self.looped).for_each(|lane| registers.read(reg, width, lane).hash(hasher));
+                }
+            });
         }
     }
 }

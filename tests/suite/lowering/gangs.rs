@@ -137,7 +137,7 @@ fn a_wave_that_waits_for_its_gang_uses_up_no_steps() {
 }
 
 #[test]
-fn waves_that_have_left_a_loop_do_not_hide_that_others_are_stuck_in_it() {
+fn lanes_that_have_left_a_loop_do_not_hide_that_others_are_stuck_in_it() {
     let scratch = Scratch::new();
     scratch.write(
         "stride.cl",
@@ -145,9 +145,13 @@ fn waves_that_have_left_a_loop_do_not_hide_that_others_are_stuck_in_it() {
              for (uint i = 0; i < n; i += step) sum += out[i % 4];
              out[4 + get_global_id(0)] = sum; }",
     );
-    for (device, lanes) in DEVICES {
+    let lines = DEVICES.into_iter().flat_map(|(device, lanes)| {
+        [("run", lanes), ("run", 1), ("check", 1), ("run --mode weak", 1), ("run --mode timed", 1)]
+            .map(|(command, lanes)| (command, device, lanes))
+    });
+    for (command, device, lanes) in lines {
         let launch = format!("--groups 3 --block 256 -a u32[800] -a u32:{lanes} -a u32:9 --max-steps 100000000");
-        let run = scratch.wavetank(&format!("run stride.cl --device {device} {launch} --json")).exits(1);
-        assert_eq!(run.json()["findings"][0]["kind"], "deadlock");
+        let run = scratch.wavetank(&format!("{command} stride.cl --device {device} {launch}")).exits(1);
+        assert!((run.stdout + &run.stderr).contains("error[deadlock]"), "{command} on {device}");
     }
 }

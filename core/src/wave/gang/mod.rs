@@ -128,6 +128,7 @@ impl<'g, 'a> Gang<'g, 'a> {
             let (seat, places) = (wave.seat, self.waiting.0.iter().chain([&running]));
             wave.resume(places.map(|&Parked { pc, frame, lanes }| Parked { pc, frame, lanes: lanes.of(seat) }));
             (wave.steps, wave.waited, wave.company) = (self.steps, wave.waited + waited, company);
+            wave.looped |= self.served.of(seat);
             room.copy_from(&self.launch.kernel, self.room);
         }
     }

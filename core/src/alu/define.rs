@@ -84,8 +84,8 @@ macro_rules! at_width {
 macro_rules! over_lanes {
     (simd, $lanes:ident, $dst:ident, $src:ident, ($($name:ident: $ty:ty),*) -> $result:ty = $body:expr) => {{
         let &[$($name),*, ..] = $src;
-        let sources = ($($lanes.registers.source::<<$ty as Lane>::Bits>($name),)*);
-        $lanes.fill($dst, sources, #[inline(always)] |_, ($($name,)*)| {
+        $(let $name = ($name, $lanes.registers.source::<<$ty as Lane>::Bits>($name));)*
+        over_lanes!(@fill $lanes, $dst, ($($name),*), #[inline(always)] |_, ($($name,)*)| {
             let mut results = [0; CHUNK_LANES];
             for (lane, result) in results.iter_mut().enumerate() {
                 $(let $name = <$ty as Lane>::decode($name[lane]);)*
@@ -94,6 +94,17 @@ macro_rules! over_lanes {
             results
         })
     }};
+    (@fill $lanes:ident, $dst:ident, ($a:ident), $($compute:tt)*) => {
+        $lanes.fill($dst, ($a.1,), $($compute)*)
+    };
+    // The second operand is so often a scalar that reading it only once earns a loop of its own.
+    (@fill $lanes:ident, $dst:ident, ($a:ident, $b:ident $(, $c:ident)?), $($compute:tt)*) => {
+        if HAS_VECTORS && !$b.0.is_vector() {
+            $lanes.fill($dst, ($a.1, Fixed($b.1.chunk(0)) $(, $c.1)?), $($compute)*)
+        } else {
+            $lanes.fill($dst, ($a.1, $b.1 $(, $c.1)?), $($compute)*)
+        }
+    };
     (serial, $lanes:ident, $dst:ident, $src:ident, ($($name:ident: $ty:ty),*) -> $result:ty = $body:expr) => {{
         let &[$($name),*, ..] = $src;
         $(let $name = $lanes.registers.source::<<$ty as Lane>::Bits>($name);)*

@@ -7,7 +7,8 @@ use super::define::{Lane, Signature, at_width, operations, over_lanes};
 use super::float::{self, Real};
 use super::transcendental;
 use crate::kernel::{CHUNK_LANES, Reg, Width};
-use crate::wave::Lanes;
+use crate::simd::HAS_VECTORS;
+use crate::wave::{Fixed, Lanes};
 
 operations! {
     simd both {

@@ -4,6 +4,7 @@ use fearless_simd::Simd;
 
 use super::wavefront::{Company, Frame};
 use super::{Active, Lanes, Registers, WaveEvent, Wavefront};
+use crate::alu::AluOp;
 use crate::dispatch::{Barrier, Extent};
 use crate::fault::{FaultKind, LaneFault};
 use crate::kernel::{BarrierHalf, CHUNK_LANES, Chunk, Instruction, Reg, Special};
@@ -236,6 +237,11 @@ pub(super) fn compute<S: Simd>(simd: S, code: &[Instruction], lanes: &Lanes<'_>)
             let mut rest = code.iter();
             loop {
                 match rest.as_slice().first() {
+                    // This is how a store to an array in registers leaves all its other elements alone.
+                    Some(&Instruction::Alu { op: AluOp::Select, dst, src: [condition, _, otherwise], .. })
+                        if otherwise == dst
+                            && !condition.is_vector()
+                            && lanes.registers.source::<u32>(condition).scalar() == 0 => {}
                     Some(&Instruction::Alu { op, width, dst, ref src }) => op.execute(width, lanes, dst, src),
                     Some(&Instruction::Move { width, dst, src }) => lanes.merge(simd, width, dst, src),
                     _ => break (code.len() - rest.len()) as u32,

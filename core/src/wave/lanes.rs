@@ -4,7 +4,7 @@ use core::ops::{BitAnd, BitOr, Not};
 
 use fearless_simd::Simd;
 
-use super::located::Operands;
+use super::operands::Operands;
 use super::registers::Room;
 use super::{Active, At, Bits, Registers, set_bits};
 use crate::kernel::{Breadth, CHUNK_LANES, Reg, Width};

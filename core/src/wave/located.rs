@@ -8,6 +8,7 @@ use core::ops::{BitOr, Shl, Shr};
 
 use bytemuck::Pod;
 
+use super::operands::{Cursor, Operands};
 use crate::kernel::{Breadth, CHUNK_LANES, Chunk, Reg};
 
 pub(super) const WAVE_CHUNKS: usize = 64 / CHUNK_LANES;
@@ -126,9 +127,8 @@ impl<'a, T: Bits> Source<'a, T> {
 
     /// Reads chunk after chunk from `start`.
     #[inline(always)]
-    fn cursor(self, start: At) -> Cursor<'a, T> {
-        let stride = (self.spread & At::STEP) * (size_of::<T>() / size_of::<u32>());
-        Cursor { even: self.pointer(start), stride, borrow: PhantomData }
+    pub(super) fn cursor(self, start: At) -> Cursor<'a, T> {
+        Cursor::new(self.pointer(start), (self.spread & At::STEP) * (size_of::<T>() / size_of::<u32>()))
     }
 
     #[inline(always)]
@@ -220,71 +220,10 @@ impl<T: Bits> Sink<'_, T> {
     }
 }
 
-/// A place in a register that moves on a pair of chunks at a time.
-pub(crate) struct Cursor<'a, T> {
-    even: *const [T; CHUNK_LANES],
-    /// The bytes from one chunk to the next.
-    stride: usize,
-    borrow: PhantomData<&'a [T]>,
-}
-
-impl<T> Cursor<'_, T> {
-    #[inline(always)]
-    fn advance(&mut self) {
-        self.even = self.even.wrapping_byte_add(2 * self.stride);
-        // Left to itself the compiler keeps a pointer for each chunk of each operand, and runs out of registers.
-        #[cfg(target_arch = "x86_64")]
-        #[allow(clippy::pointers_in_nomem_asm_block, reason = "it is not followed")]
-        // SAFETY: there is no instruction.
-        unsafe {
-            core::arch::asm!("/* {} */", inout(reg) self.even, options(pure, nomem, nostack, preserves_flags));
-        }
-    }
-}
-
-/// The [`Source`]s of an operation, as a tuple.
-pub(crate) trait Operands {
-    type Cursors;
-    type Chunks;
-
-    fn cursors(self, start: At) -> Self::Cursors;
-    /// # Safety
-    /// The cursors must still be in their registers.
-    unsafe fn read(cursors: &Self::Cursors, is_odd: bool) -> Self::Chunks;
-    fn advance(cursors: &mut Self::Cursors);
-}
-
-macro_rules! operands {
-    ($(($($place:tt $T:ident),+))*) => {$(
-        impl<'a, $($T: Bits),+> Operands for ($(Source<'a, $T>,)+) {
-            type Cursors = ($(Cursor<'a, $T>,)+);
-            type Chunks = ($([$T; CHUNK_LANES],)+);
-
-            #[inline(always)]
-            fn cursors(self, start: At) -> Self::Cursors {
-                ($(self.$place.cursor(start),)+)
-            }
-
-            #[inline(always)]
-            unsafe fn read(cursors: &Self::Cursors, is_odd: bool) -> Self::Chunks {
-                // SAFETY: promised by the caller.
-                unsafe { ($(read_whole(cursors.$place.even.byte_add(usize::from(is_odd) * cursors.$place.stride)),)+) }
-            }
-
-            #[inline(always)]
-            fn advance(cursors: &mut Self::Cursors) {
-                $(cursors.$place.advance();)+
-            }
-        }
-    )*};
-}
-
-operands!((0 A) (0 A, 1 B) (0 A, 1 B, 2 C));
-
 /// # Safety
 /// `chunk` must be readable, and aligned as a `Chunk`.
 #[inline(always)]
-unsafe fn read_whole<T: Bits>(chunk: *const [T; CHUNK_LANES]) -> [T; CHUNK_LANES] {
+pub(super) unsafe fn read_whole<T: Bits>(chunk: *const [T; CHUNK_LANES]) -> [T; CHUNK_LANES] {
     // SAFETY: promised by the caller, and any bits are a `T`.
     unsafe {
         // A volatile load cannot be taken apart into lanes, which the vectoriser often fails to put together again.

@@ -4,10 +4,13 @@ use fearless_simd::Simd;
 
 use super::{Gang, GangFault, Groups, MAX_PLACES, Member, Relay};
 use crate::dispatch::Workgroup;
-use crate::kernel::{Access, BarrierHalf, Instruction, Reg, Special};
+use crate::kernel::{Access, BarrierHalf, Chunk, Instruction, Reg, Special};
 use crate::memory::{FlatMemory, Memory, Region, SeatedRegions, Stacks};
 use crate::wave::interpreter::{Surroundings, compute, workitem_ids};
-use crate::wave::{Active, GangMask, Parked, WaveEvent};
+use crate::wave::{Active, GANG_CHUNKS, GangMask, Parked, WaveEvent};
+
+/// By axis, the ids of a gang's work-items, which are the same in each workgroup that a relay gives it.
+type KnownIds = [Option<[Chunk; GANG_CHUNKS]>; 3];
 
 impl Gang<'_, '_> {
     /// Runs until a member stops, or must go on alone. Returns whether any instruction ran. A gang with a `relay` must
@@ -26,6 +29,7 @@ impl Gang<'_, '_> {
             return Ok(false);
         }
         let (kernel, turn, started) = (&self.launch.kernel, self.deadline, self.steps);
+        let mut ids = [const { None }; 3];
         self.whole = relay.is_some().then_some(self.lanes.mask());
         loop {
             let (pc, instruction) = (self.pc, &kernel.code[self.pc as usize]);
@@ -44,7 +48,7 @@ impl Gang<'_, '_> {
                     return Ok(self.steps != started);
                 }
                 _ => {
-                    if !self.step_together(simd, instruction, groups, memory) {
+                    if !self.step_together(simd, instruction, groups, memory, &mut ids) {
                         self.step_each(simd, instruction, groups, memory)?;
                     }
                     self.advance(1);
@@ -160,6 +164,7 @@ impl Gang<'_, '_> {
         instruction: &Instruction,
         groups: &Groups<'_>,
         memory: &mut FlatMemory<'_>,
+        ids: &mut KnownIds,
     ) -> bool {
         let (kernel, room) = (&self.launch.kernel, self.room);
         match *instruction {
@@ -176,10 +181,18 @@ impl Gang<'_, '_> {
                     room.seat(seat).broadcast(dst, seat.all(), id);
                 }
             }
+            Instruction::Special { value: Special::WorkitemId(axis), dst } if let Some(known) = &ids[axis as usize] => {
+                let sink = room.registers().sink(dst);
+                self.lanes.chunks().for_each(|at| sink.set(at, known[at.number() % GANG_CHUNKS].0));
+            }
             Instruction::Special { value: Special::WorkitemId(axis), dst } => {
                 for Member { wave, group, index, .. } in self.members.iter() {
                     let (first, extent) = (index * kernel.wave_size.lanes(), &groups[*group].extent);
                     workitem_ids(room.seat(wave.seat), wave.seat.all(), dst, first, extent.projection(axis));
+                }
+                if self.whole == Some(self.lanes.mask()) {
+                    let (known, source) = (ids[axis as usize].insert(Default::default()), room.registers().source(dst));
+                    self.lanes.chunks().for_each(|at| known[at.number() % GANG_CHUNKS].0 = source.at(at));
                 }
             }
             _ => return false,
